@@ -1,0 +1,64 @@
+"""The relation block of Hu et al. (2018): attention among one image's boxes (Eqs. 1 and 2)."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from textdet.training.devices import full_precision
+
+GEOMETRY_DIM = 64
+_FREQUENCIES = 8
+_MIN_OFFSET = 1e-3
+_MIN_GEOMETRY_WEIGHT = 1e-6
+
+
+@torch.no_grad()
+def embed_geometry(queries: Tensor, keys: Tensor) -> Tensor:
+    """(Q, 4) and (K, 4) boxes as x0, y0, x1, y1 -> (Q, K, 64), in the boxes' own precision."""
+    query_sizes, key_sizes = (boxes[:, 2:] - boxes[:, :2] for boxes in (queries, keys))
+    query_centres, key_centres = ((boxes[:, 2:] + boxes[:, :2]) / 2 for boxes in (queries, keys))
+    offsets = (query_centres[:, None] - key_centres).abs() / query_sizes[:, None]
+    pairs = torch.cat([offsets.clamp(min=_MIN_OFFSET), query_sizes[:, None] / key_sizes], 2).log()
+    steps = torch.arange(_FREQUENCIES, dtype=pairs.dtype, device=pairs.device)
+    phases = (pairs[..., None] * (100 / 1000 ** (steps / _FREQUENCIES))).flatten(2)
+    return torch.cat([phases.sin(), phases.cos()], dim=2)
+
+
+class RelationBlock(nn.Module):
+    def __init__(self, dim: int, num_heads: int) -> None:
+        super().__init__()
+        self.num_heads = num_heads
+        self.query = nn.Linear(dim, dim)
+        # A bias here would shift all of a query's logits alike, and so do nothing.
+        self.key = nn.Linear(dim, dim, bias=False)
+        self.value = nn.Linear(dim, dim)
+        self.geometry = nn.Linear(GEOMETRY_DIM, num_heads)
+
+    def forward(self, appearance: Tensor, geometries: Sequence[Tensor]) -> Tensor:
+        """Relation features r for the RoIs of a batch.
+
+        Args:
+            appearance: (R, dim), the images' RoIs one after another.
+            geometries: for each image, `embed_geometry` of its Q RoIs against its first K. Only
+                those K are attended to.
+
+        Returns:
+            (R, dim)
+        """
+        counts = [len(geometry) for geometry in geometries]
+        queries, keys, values = (
+            projection(appearance).unflatten(1, (self.num_heads, -1)).transpose(0, 1).split(counts, 1)
+            for projection in (self.query, self.key, self.value)
+        )
+        attended = list(map(self._attend, queries, keys, values, geometries))
+        return torch.cat(attended, dim=1).transpose(0, 1).flatten(1)
+
+    def _attend(self, queries: Tensor, keys: Tensor, values: Tensor, geometry: Tensor) -> Tensor:
+        """(heads, Q, head size) each, for one image."""
+        key_count = geometry.shape[1]
+        with full_precision(geometry):
+            prior = self.geometry(geometry).clamp(min=_MIN_GEOMETRY_WEIGHT).log().permute(2, 0, 1)
+        similarity = queries @ keys[:, :key_count].mT / queries.shape[2] ** 0.5
+        return F.softmax(similarity + prior, dim=2) @ values[:, :key_count]

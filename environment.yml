@@ -1,0 +1,24 @@
+# The one environment for `make env` and for `conda env create -f environment.yml`.
+# The solver picks CUDA builds of PyTorch and detectron2 where it finds an NVIDIA driver.
+name: textdet
+channels:
+  - conda-forge
+dependencies:
+  - python 3.12.*
+  - detectron2 0.6.*
+  - pytorch 2.10.*
+  - torchvision 0.25.*
+  - timm >=1.0,<2
+  - safetensors >=0.4,<1
+  - fvcore >=0.1.5,<0.2
+  - pycocotools >=2.0,<3
+  - tensorboard >=2.16,<3
+  - numpy >=2,<3
+  - scipy >=1.13,<2
+  - shapely >=2.1,<3
+  - py-opencv >=4.10,<5 headless*
+  - pillow >=11,<13
+  - pyyaml >=6,<7
+  - tqdm >=4.66,<5
+  - pip >=24
+  - setuptools >=77

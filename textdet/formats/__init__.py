@@ -1,0 +1,1 @@
+"""Label files, result files and images. Every reader gives the types in `records`."""

@@ -1,0 +1,60 @@
+"""Writing detections."""
+
+import json
+import zipfile
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+import shapely
+
+from textdet.files import atomic_write
+from textdet.formats.records import ImageRecord, TextInstance
+from textdet.geometry.polygons import Polygon, signed_area
+from textdet.geometry.rotated_boxes import as_quadrangle
+
+RESULTS_FORMAT_VERSION = 1
+
+
+def write_json(path: Path, content: object) -> None:
+    with atomic_write(path) as file:
+        file.write(json.dumps(content, ensure_ascii=False).encode() + b"\n")
+
+
+def write_results(path: Path, records: Iterable[ImageRecord]) -> None:
+    """textdet's own result file, which keeps every polygon and score exactly."""
+    images = [
+        {
+            "name": record.name,
+            "polygons": [found.polygon.tolist() for found in record.instances],
+            "scores": [found.score for found in record.instances],
+        }
+        for record in records
+    ]
+    write_json(path, {"textdet_results": RESULTS_FORMAT_VERSION, "images": images})
+
+
+def icdar_lines(instances: Sequence[TextInstance], *, confidences: bool) -> str:
+    """Quadrangles as the ICDAR server takes them: integer, clockwise, with plain decimals."""
+    lines = []
+    for instance in instances:
+        fields = [str(int(value)) for value in _whole_quadrangle(instance.polygon).flat]
+        lines.append(",".join([*fields, f"{instance.score:.6f}"] if confidences else fields))
+    return "".join(f"{line}\r\n" for line in lines)
+
+
+def _whole_quadrangle(polygon: Polygon) -> Polygon:
+    rounded = np.rint(as_quadrangle(polygon))
+    if signed_area(rounded) > 0 and shapely.Polygon(rounded).is_valid:
+        return rounded
+    # Rounding flattened a thin box, and the server would refuse the whole submission for it.
+    (x0, y0), (x1, y1) = np.floor(polygon.min(axis=0)), np.floor(polygon.max(axis=0)) + 1
+    return np.array([[x0, y0], [x1, y0], [x1, y1], [x0, y1]])
+
+
+def write_submission(path: Path, records: Iterable[ImageRecord], *, confidences: bool) -> None:
+    """A flat zip of `res_<name>.txt`, one for each image."""
+    with atomic_write(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for record in records:
+            lines = icdar_lines(record.instances, confidences=confidences)
+            archive.writestr(f"res_{record.name}.txt", lines)

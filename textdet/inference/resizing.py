@@ -1,0 +1,23 @@
+"""Bringing an image to the size at which a model is run."""
+
+import cv2
+
+from textdet.formats.images import Pixels
+
+
+def resize(image: Pixels, width: int, height: int) -> Pixels:
+    shrinking = width * height < image.shape[0] * image.shape[1]
+    interpolation = cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR
+    return cv2.resize(image, (width, height), interpolation=interpolation)  # type: ignore[return-value]
+
+
+def inference_scale(image: Pixels, short_side: int, max_long_side: int) -> float:
+    """Bring the short side to `short_side` (0 keeps it), but the long side no further than given."""
+    sides = image.shape[:2]
+    return min(short_side / min(sides) if short_side else 1.0, max_long_side / max(sides))
+
+
+def resize_for_inference(image: Pixels, short_side: int, max_long_side: int) -> Pixels:
+    height, width = image.shape[:2]
+    scale = inference_scale(image, short_side, max_long_side)
+    return resize(image, max(round(width * scale), 1), max(round(height * scale), 1))

@@ -1,0 +1,49 @@
+"""Loading a config file and command-line overrides."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import IO
+
+import yaml
+from detectron2.config import CfgNode, get_cfg
+
+import textdet
+from textdet.errors import TextdetError
+from textdet.training.defaults import add_textdet_config
+from textdet.training.methods import find_method
+
+_PACKAGE = Path(textdet.__file__).parent
+# A wheel holds the configs inside the package; a checkout has them beside it.
+_BUNDLED = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"
+
+logger = logging.getLogger(__name__)
+
+
+class _LocalConfigFile(CfgNode):
+    """Follows `_BASE_` without iopath, which would fetch URLs and print telemetry errors."""
+
+    @classmethod
+    def _open_cfg(cls, filename: str) -> IO[bytes]:
+        return Path(filename).open("rb")
+
+
+def load_config(config_file: str | Path, overrides: Sequence[str] = ()) -> CfgNode:
+    """Read a file, or a bundled config such as `core_text/quick.yaml`, then `KEY VALUE` pairs."""
+    path = Path(config_file)
+    if not path.exists() and (_BUNDLED / path).is_file():
+        path = _BUNDLED / path
+    if len(overrides) % 2:
+        raise TextdetError(f"overrides come in KEY VALUE pairs; got {' '.join(overrides)}")
+    cfg = get_cfg()
+    add_textdet_config(cfg)
+    # yacs reports unknown keys and wrong types with any of these exceptions.
+    try:
+        recipe = _LocalConfigFile.load_yaml_with_base(str(path), allow_unsafe=False)
+        find_method(recipe.get("MODEL", {}).get("META_ARCHITECTURE", "")).add_config(cfg)
+        cfg.merge_from_other_cfg(CfgNode(recipe))
+        cfg.merge_from_list(list(overrides))
+    except (OSError, yaml.YAMLError, KeyError, ValueError, TypeError, AssertionError) as error:
+        raise TextdetError(f"cannot load the config {config_file}: {error}") from error
+    cfg.freeze()
+    return cfg

@@ -1,0 +1,61 @@
+"""The config keys that both methods share, on top of detectron2's."""
+
+from detectron2.config import CfgNode
+
+
+def add_textdet_config(cfg: CfgNode) -> None:
+    cfg.SEED = 0
+    cfg.VIS_PERIOD = 500  # steps between sample pictures in TensorBoard; 0 for none
+    cfg.DATALOADER.NUM_WORKERS = -1  # -1 leaves the cores to the model on a CPU, and is 4 on a GPU
+    # Chooses the score threshold. If empty, a seeded share of DATASETS.TRAIN is held out.
+    cfg.DATASETS.VAL = ()
+
+    cfg.MODEL.DEVICE = "auto"
+    cfg.INPUT.FORMAT = "RGB"
+    cfg.MODEL.PIXEL_MEAN = [123.675, 116.28, 103.53]
+    cfg.MODEL.PIXEL_STD = [58.395, 57.12, 57.375]
+
+    cfg.MODEL.TIMM = CfgNode()
+    cfg.MODEL.TIMM.NAME = "resnet50.a1_in1k"
+    # "imagenet" (from the Hugging Face hub), "random", or a file. Unused when MODEL.WEIGHTS is set.
+    cfg.MODEL.TIMM.WEIGHTS = "imagenet"
+    # Read each stage after the max-pool that follows it, as EAST does with VGG.
+    cfg.MODEL.TIMM.AFTER_POOLING = False
+    cfg.MODEL.TIMM.OPTIONS = CfgNode(new_allowed=True)  # further arguments of timm.create_model
+
+    cfg.INPUT.CROP = CfgNode()
+    cfg.INPUT.CROP.SIZE = 640  # training images are squares of this side
+    # "window": scale the image and cut a square out. "stretch": cut a part out and resize it.
+    cfg.INPUT.CROP.TYPE = "window"
+    cfg.INPUT.CROP.SCALES = (0.8, 1.2)  # window: relative to the size used at test time
+    cfg.INPUT.CROP.MAX_ASPECT = 1.0  # window: most that x and y scales differ by
+    cfg.INPUT.CROP.AROUND_TEXT = 0.0  # window: share of crops that are placed on a word
+    cfg.INPUT.CROP.PROBABILITY = 0.5  # stretch: the other images are resized whole
+    cfg.INPUT.CROP.SIDE_SHARES = (0.25, 1.0)  # stretch
+    cfg.INPUT.CROP.MIN_VISIBLE = 0.5  # a word with less of its area in the crop is ignored
+    cfg.INPUT.CROP.MAX_DEGREES = 10.0
+    cfg.INPUT.CROP.FLIP_PROBABILITY = 0.0
+    cfg.INPUT.JITTER = CfgNode()
+    cfg.INPUT.JITTER.ENABLED = False
+    cfg.INPUT.JITTER.STRENGTHS = (0.5, 0.5, 0.5, 0.25)  # brightness, contrast, saturation, hue
+
+    cfg.SOLVER.OPTIMIZER = "SGD"  # or "AdamW", "RAdam"
+    cfg.SOLVER.AMP.ENABLED = True  # on CUDA, and on CPUs that have bfloat16
+    cfg.SOLVER.MAX_GRADIENT_NORM = 0.0  # over all tensors together; 0 does not clip
+    cfg.SOLVER.LOOKAHEAD = CfgNode()
+    cfg.SOLVER.LOOKAHEAD.STEPS = 0  # k; 0 turns Lookahead off
+    cfg.SOLVER.LOOKAHEAD.ALPHA = 0.5
+    # Steps before the MAX_ITER main ones, with an optimiser and a cosine schedule of their own.
+    cfg.SOLVER.PHASE1 = CfgNode()
+    cfg.SOLVER.PHASE1.ITERS = 0
+    cfg.SOLVER.PHASE1.BASE_LR = 0.02
+
+    cfg.TEST.SCORE_THRESHOLD = -1.0  # negative: choose it on the validation data
+    cfg.TEST.PICTURES = 20  # how many of each test set's images are saved with their detections
+    # The fields of textdet.inference.decoding.DecodingSettings.
+    cfg.TEST.DECODING = CfgNode()
+    cfg.TEST.DECODING.NMS_IOU = 0.2
+    cfg.TEST.DECODING.SHAPE = "auto"  # "quadrangle", "curved", or "auto" for the dataset's own
+    cfg.TEST.DECODING.PIXEL_THRESHOLD = 0.9
+    cfg.TEST.DECODING.MERGE_IOU = 0.2
+    cfg.TEST.DECODING.NEAREST_SIDES = False

@@ -1,0 +1,80 @@
+"""Scoring a model on a dataset, through the same code as `textdet evaluate`."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from detectron2.config import CfgNode
+from detectron2.utils import comm
+from PIL import Image
+from torch import nn
+from tqdm import tqdm
+
+from textdet.formats.records import Dataset, ImageRecord
+from textdet.formats.writers import write_json, write_results
+from textdet.inference.drawing import draw_instances
+from textdet.scoring.scene import Scene
+from textdet.scoring.summary import summarise
+from textdet.scoring.thresholds import choose_threshold
+from textdet.training.predictor import Predictor
+
+Metrics = dict[str, Any]
+
+logger = logging.getLogger(__name__)
+
+
+def detect_all(cfg: CfgNode, model: nn.Module, dataset: Dataset) -> list[Scene]:
+    """Each image's truths and detections at every score. Workers share the images out."""
+    predictor = Predictor(cfg, model, curved_data=dataset.curved)
+    workers = comm.get_world_size()
+    share = dataset.records[comm.get_rank() :: workers]
+    progress = tqdm(share, unit="image", leave=False, disable=None if comm.is_main_process() else True)
+    shares = comm.all_gather([predictor(record.read_image()) for record in progress])
+    return [
+        Scene(record.instances, shares[index % workers][index // workers])
+        for index, record in enumerate(dataset.records)
+    ]
+
+
+def validate(cfg: CfgNode, model: nn.Module, datasets: Sequence[Dataset]) -> Metrics:
+    """Choose the score threshold, unless the config fixes it, and score the model there."""
+    scenes = [scene for dataset in datasets for scene in detect_all(cfg, model, dataset)]
+    threshold = cfg.TEST.SCORE_THRESHOLD
+    if threshold < 0:
+        threshold = choose_threshold(scenes)
+    return _score("validation", scenes, datasets[0].protocol, threshold)
+
+
+def test(
+    cfg: CfgNode, model: nn.Module, name: str, dataset: Dataset, threshold: float, folder: Path
+) -> Metrics:
+    """Score the model at a given threshold, and save its detections, metrics and some pictures."""
+    scenes = detect_all(cfg, model, dataset)
+    metrics = _score(name, scenes, dataset.protocol, threshold)
+    if comm.is_main_process():
+        results = [
+            replace(record, instances=list(scene.above(threshold).detections))
+            for record, scene in zip(dataset.records, scenes, strict=True)
+        ]
+        write_results(folder / "detections.json", results)
+        write_json(folder / "metrics.json", metrics)
+        _save_pictures(folder / "pictures", results[: cfg.TEST.PICTURES])
+        logger.info("Detections, metrics and pictures for %s are in %s", name, folder)
+    return metrics
+
+
+def _score(name: str, scenes: Sequence[Scene], protocol: str, threshold: float) -> Metrics:
+    metrics = summarise([scene.above(threshold) for scene in scenes], protocol)
+    metrics["score_threshold"] = threshold
+    shown = (f"{k} {v:.4g}" if isinstance(v, float) else f"{k} {v}" for k, v in metrics.items())
+    logger.info("%s: %s", name, ", ".join(shown))
+    return metrics
+
+
+def _save_pictures(folder: Path, results: Sequence[ImageRecord]) -> None:
+    for record in results:
+        path = folder / f"{record.name}.jpg"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(draw_instances(record.read_image(), record.instances)).save(path, quality=90)
