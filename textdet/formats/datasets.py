@@ -1,13 +1,146 @@
-import os
+"""Loading a dataset by a benchmark's name or by a path."""
+
+import logging
+from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
-from textdet.formats.records import *
-from textdet.geometry.polygons import as_polygon
-def load_dataset(name):
-    root = Path(os.environ["DETECTRON2_DATASETS"]) / "icdar2015"
-    split = name.split("_")[1]
-    images, labels = ("ch4_test_images", "Challenge4_Test_Task1_GT") if split == "test" else ("ch4_training_images", "ch4_training_localization_transcription_gt")
-    records = []
-    for n in {"train": range(1, 901), "val": range(901, 1001), "test": range(1, 501)}[split]:
-        rows = [l.split(",", 8) for l in (root / labels / f"gt_img_{n}.txt").read_text("utf-8-sig").splitlines() if l.strip()]
-        records.append(ImageRecord(f"img_{n}", [TextInstance(as_polygon([float(v) for v in r[:8]]), r[8], r[8] == "###") for r in rows], root / images / f"img_{n}.jpg", False))
-    return Dataset(records, "icdar2015")
+
+import yaml
+
+from textdet.choices import PROTOCOLS, check_choice
+from textdet.errors import TextdetError
+from textdet.formats.benchmarks import BENCHMARKS, Benchmark, Part
+from textdet.formats.image_pairing import attach_images, unlabelled_records
+from textdet.formats.labels import NoLabelsError, read_labels
+from textdet.formats.names import some_of
+from textdet.formats.records import Dataset
+
+_YAML_KEYS = ("labels", "images", "format", "protocol", "shape", "frame")
+
+logger = logging.getLogger(__name__)
+
+
+def load_dataset(
+    source: str | Path,
+    *,
+    images: bool | Path = True,
+    label_format: str | None = None,
+    option: str = "a dataset YAML file's format:",
+) -> Dataset:
+    """
+    Args:
+        source: a key of `BENCHMARKS`, a folder, a zip, a label file or a YAML file.
+        images: whether to look for the images too, or the folder that they are in.
+        option: how this user would give `label_format`.
+    """
+    if isinstance(source, str) and source in BENCHMARKS:
+        return _load_benchmark(BENCHMARKS[source], images)
+    path = Path(source).expanduser()
+    if not path.exists():
+        families = ", ".join(dict.fromkeys(name.rpartition("_")[0] for name in BENCHMARKS))
+        raise TextdetError(
+            f"{source} is neither a path that exists nor a benchmark: "
+            f"{families}, each followed by _train, _val, _trainval or _test"
+        )
+    settings = _read_description(path) if path.suffix.lower() in (".yaml", ".yml") else {}
+    labels = path.parent / (settings.get("labels") or settings["images"]) if settings else path
+    upright = settings.get("frame", "upright") == "upright"
+    if isinstance(images, Path):
+        folders = [images]
+    else:
+        folders = (
+            [path.parent / settings["images"]] if "images" in settings else _folders_near(labels)
+        )
+    try:
+        dataset = read_labels([labels], label_format or settings.get("format"), option=option)
+    except NoLabelsError:
+        records = (
+            unlabelled_records([labels], upright=upright)
+            if images and "labels" not in settings
+            else []
+        )
+        if not records:
+            raise
+        dataset = Dataset(records, "images", labelled=False)
+    if images and dataset.labelled:
+        dataset = attach_images(dataset, folders, upright=upright)
+    curved = settings["shape"] == "curved" if "shape" in settings else dataset.curved
+    return replace(dataset, protocol=settings.get("protocol", "iou"), curved=curved)
+
+
+def report_problems(dataset: Dataset, source: object) -> None:
+    """One line for each kind of fault, however many labels have it."""
+    places = defaultdict(list)
+    for problem in dataset.problems:
+        places[problem.fault].append(problem.place)
+    for fault, found in places.items():
+        logger.warning("%s: %d x %s: %s", source, len(found), fault, some_of(found))
+
+
+def _folders_near(labels: Path) -> list[Path]:
+    folder = labels if labels.is_dir() else labels.parent
+    # The usual layout of images/ beside labels/ or annotations/.
+    beside = folder.absolute().parent / "images"
+    apart = (
+        folder.absolute().name.lower() in ("labels", "annotations", "gt", "gts") and beside.is_dir()
+    )
+    return [beside] if apart else [folder]
+
+
+def _read_description(path: Path) -> dict[str, str]:
+    try:
+        content = yaml.safe_load(path.read_bytes())
+    except yaml.YAMLError as error:
+        raise TextdetError(f"{path}: not YAML: {error}") from error
+    if not isinstance(content, dict) or not content.keys() & {"labels", "images"}:
+        raise TextdetError(f"{path}: expected `labels: PATH`, `images: FOLDER` or both")
+    settings = {str(key): str(value) for key, value in content.items()}
+    choices = {
+        "protocol": PROTOCOLS,
+        "shape": ("quadrangle", "curved"),
+        "frame": ("upright", "stored"),
+    }
+    for key, value in settings.items():
+        check_choice(f"a key in {path}", key, _YAML_KEYS)
+        if key in choices:
+            check_choice(f"{path}: {key}", value, choices[key])
+        elif key != "format":
+            settings[key] = str(Path(value).expanduser())
+            if not (path.parent / settings[key]).exists():
+                raise TextdetError(f"{path}: {key}: {path.parent / settings[key]} does not exist")
+    return settings
+
+
+def _load_benchmark(benchmark: Benchmark, images: bool | Path) -> Dataset:
+    parts = [_load_part(benchmark, part, images) for part in benchmark.parts]
+    records = [
+        # MLT's training and validation images have the same names.
+        replace(record, name=f"{number}/{record.name}") if len(parts) > 1 else record
+        for number, part in enumerate(parts, 1)
+        for record in part.records
+    ]
+    chosen = benchmark.chosen(len(records))
+    others = {
+        each.place
+        for i in set(range(len(records))).difference(chosen)
+        for each in records[i].instances
+    }
+    return replace(
+        parts[0],
+        records=[records[index] for index in chosen],
+        protocol=benchmark.protocol,
+        curved=benchmark.curved,
+        problems=[each for part in parts for each in part.problems if each.place not in others],
+    )
+
+
+def _load_part(benchmark: Benchmark, part: Part, images: bool | Path) -> Dataset:
+    folders = [images] if isinstance(images, Path) else benchmark.find_images(part)
+    if not part.labels:
+        if not (records := unlabelled_records(folders, upright=False)):
+            raise benchmark.missing(part.images)
+        return Dataset(records, "images", labelled=False)
+    dataset = read_labels(*benchmark.find_labels(part))
+    if images and not folders:
+        raise benchmark.missing(part.images)
+    return attach_images(dataset, folders, upright=False) if images else dataset

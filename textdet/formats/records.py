@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from textdet.errors import TextdetError
 from textdet.formats.images import Pixels, read_image
@@ -19,6 +20,7 @@ class TextInstance:
     ignored: bool = False
     score: float | None = None
     script: str | None = None
+    place: str = ""  # the file and line that it was read from
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +29,21 @@ class ImageRecord:
     instances: list[TextInstance]
     image_path: Path | None = None
     upright: bool = True  # polygons mean the picture after its EXIF rotation, not the stored pixels
+    size: tuple[int, int] | None = None  # width and height, in that frame
+    image_hint: str | None = None  # the image's path as the labels spell it
+    image_id: int | str | None = None  # COCO's
 
     def read_image(self) -> Pixels:
         if self.image_path is None:
             raise TextdetError(f"no image was found for the labels of {self.name}")
         return read_image(self.image_path, upright=self.upright)
+
+
+class Problem(NamedTuple):
+    """A label that was repaired or set aside."""
+
+    place: str
+    fault: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,4 +53,4 @@ class Dataset:
     protocol: str = "iou"
     curved: bool = False
     labelled: bool = True
-    problems: list[str] = field(default_factory=list)  # labels that were repaired or set aside
+    problems: list[Problem] = field(default_factory=list)

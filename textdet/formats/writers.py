@@ -34,12 +34,12 @@ def write_results(path: Path, records: Iterable[ImageRecord]) -> None:
     write_json(path, {"textdet_results": RESULTS_FORMAT_VERSION, "images": images})
 
 
-def icdar_lines(instances: Sequence[TextInstance], *, confidences: bool) -> str:
+def icdar_lines(instances: Sequence[TextInstance]) -> str:
     """Quadrangles as the ICDAR server takes them: integer, clockwise, with plain decimals."""
     lines = []
     for instance in instances:
         fields = [str(int(value)) for value in _whole_quadrangle(instance.polygon).flat]
-        lines.append(",".join([*fields, f"{instance.score:.6f}"] if confidences else fields))
+        lines.append(",".join([*fields, f"{instance.score:.6f}"]))
     return "".join(f"{line}\r\n" for line in lines)
 
 
@@ -52,9 +52,9 @@ def _whole_quadrangle(polygon: Polygon) -> Polygon:
     return np.array([[x0, y0], [x1, y0], [x1, y1], [x0, y1]])
 
 
-def write_submission(path: Path, records: Iterable[ImageRecord], *, confidences: bool) -> None:
-    """A flat zip of `res_<name>.txt`, one for each image."""
+def write_submission(path: Path, records: Iterable[ImageRecord]) -> None:
+    """A flat zip of `res_<name>.txt` with confidences, one an image, as MLT's server takes."""
     with atomic_write(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for record in records:
-            lines = icdar_lines(record.instances, confidences=confidences)
-            archive.writestr(f"res_{record.name}.txt", lines)
+            name = record.name.removeprefix("ts_").replace("/", "_")
+            archive.writestr(f"res_{name}.txt", icdar_lines(record.instances))

@@ -75,7 +75,9 @@ def _merge_groups(
     def mean(values: Floats, weights: Floats) -> Floats:
         weights = np.broadcast_to(weights, values.shape)
         columns = zip(values.T, weights.T, strict=True)
-        return np.stack([np.bincount(groups, v * w) / np.bincount(groups, w) for v, w in columns], 1)
+        return np.stack(
+            [np.bincount(groups, v * w) / np.bincount(groups, w) for v, w in columns], 1
+        )
 
     weights = scores[:, None]
     # Four times the angle is the same for all equivalent forms of a box, so it can be averaged.

@@ -24,5 +24,5 @@ def trace_mask(mask: Floats, box: Floats) -> Polygon | None:
     cells = cv2.approxPolyDP(max(contours, key=cv2.contourArea), _TOLERANCE, closed=True)[:, 0]
     if len(cells) < 3:
         return None
-    # Contours run through the centres of the outermost cells; this stretches them to the box's edge.
+    # Contours run through the centres of the outermost cells; this stretches them to the edge.
     return as_polygon(box[:2] + cells / (_TRACING_SIZE - 1) * (box[2:] - box[:2]))

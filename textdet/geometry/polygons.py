@@ -42,17 +42,28 @@ def outline(shape: shapely.Polygon) -> Polygon:
     return as_polygon(shapely.get_coordinates(shape.exterior)[:-1])
 
 
-def to_shapes(polygons: Sequence[Polygon]) -> Shapes:
-    """Valid Shapely geometries; a polygon that encloses nothing gives an empty one."""
+def raw_shapes(polygons: Sequence[Polygon]) -> Shapes:
+    """Shapely polygons, which may cross themselves; fewer than three points give an empty one."""
     shapes = np.full(len(polygons), shapely.Polygon(), dtype=object)
     usable = [index for index, polygon in enumerate(polygons) if len(polygon) >= 3]
     if usable:
         points = np.concatenate([polygons[index] for index in usable])
         owners = np.repeat(np.arange(len(usable)), [len(polygons[index]) for index in usable])
         shapes[usable] = shapely.polygons(shapely.linearrings(points, indices=owners))
+    return shapes
+
+
+def to_shapes(polygons: Sequence[Polygon]) -> Shapes:
+    """Valid Shapely geometries; a polygon that encloses nothing gives an empty one."""
+    shapes = raw_shapes(polygons)
     invalid = ~shapely.is_valid(shapes)
     shapes[invalid] = shapely.make_valid(shapes[invalid], method="structure", keep_collapsed=False)
     return shapes
+
+
+def upright_shapes(boxes: Floats) -> Shapes:
+    """(N, 4) boxes as x0, y0, x1, y1 -> Shapely polygons."""
+    return shapely.box(*boxes.T)
 
 
 @dataclass(frozen=True)

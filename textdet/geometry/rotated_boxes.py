@@ -5,6 +5,7 @@ from the point, so at angle 0 the sides are right, bottom, left, top. Adding a q
 angle and shifting the distances by one place describes the same box.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -57,6 +58,12 @@ class RotatedBoxes:
 
 def min_area_rectangle(polygon: Polygon) -> Polygon:
     return as_polygon(RotatedBoxes.around(polygon).corners()[0])
+
+
+def rectangle_sides(polygons: Sequence[Polygon]) -> Floats:
+    """(N, 2) short and long side of each polygon's minimum-area rectangle."""
+    sides = [cv2.minAreaRect(polygon.astype(np.float32))[1] for polygon in polygons]
+    return np.sort(np.reshape(sides, (-1, 2)), axis=1)
 
 
 def as_quadrangle(polygon: Polygon) -> Polygon:

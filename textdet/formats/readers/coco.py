@@ -1,0 +1,102 @@
+"""COCO's annotation files, and its lists of results."""
+
+from typing import Any
+
+import numpy as np
+import shapely
+from numpy.typing import ArrayLike
+
+from textdet.formats.readers.values import box_corners, make_instance, stated_size
+from textdet.formats.records import IGNORED_TEXT, ImageRecord, TextInstance
+from textdet.formats.sources import LabelFile, expecting
+
+_TEXT_KEYS = ("text", "transcription", "utf8_string")
+_MAX_MASK_PIXELS = 200_000_000
+
+
+def read_annotations(file: LabelFile, content: Any) -> list[ImageRecord]:
+    records: dict[str, ImageRecord] = {}
+    with expecting(file.shown, "images that each have a file_name and an id of their own"):
+        for image in content["images"]:
+            if str(image["id"]) in records:
+                raise ValueError(f"id {image['id']} is used twice")
+            name, size = (
+                str(image["file_name"]),
+                stated_size(image.get("width"), image.get("height")),
+            )
+            records[str(image["id"])] = ImageRecord(
+                name, [], size=size, image_hint=name, image_id=image["id"]
+            )
+    with expecting(file.shown, "lists of annotations and categories"):
+        annotations = list(content["annotations"])
+        categories = content.get("categories") or []
+        unreadable = [each["id"] for each in categories if each.get("name") == IGNORED_TEXT]
+    for number, annotation in enumerate(annotations, 1):
+        place = f"{file.shown}, annotation {number}"
+        with expecting(place, "the image_id of a listed image, and a segmentation or a bbox"):
+            instance = read_instance(
+                place, annotation, unreadable=annotation.get("category_id") in unreadable
+            )
+            records[str(annotation["image_id"])].instances.append(instance)
+    return list(records.values())
+
+
+def read_results(file: LabelFile, content: Any) -> list[ImageRecord]:
+    """These name no files: each record is named after its image's id."""
+    records: dict[str, ImageRecord] = {}
+    for number, result in enumerate(content, 1):
+        place = f"{file.shown}, result {number}"
+        with expecting(place, "an image_id, and a segmentation or a bbox"):
+            name = str(result["image_id"])
+            record = records.setdefault(name, ImageRecord(name, [], image_id=result["image_id"]))
+            record.instances.append(read_instance(place, result))
+    return list(records.values())
+
+
+def read_instance(place: str, entry: Any, *, unreadable: bool = False) -> TextInstance:
+    fields = {**(entry.get("attributes") or {}), **entry}
+    return make_instance(
+        place,
+        _points(entry),
+        next((fields[key] for key in _TEXT_KEYS if key in fields), ""),
+        ignored=unreadable or entry.get("iscrowd") or entry.get("ignore") or False,
+        score=entry.get("score"),
+    )
+
+
+def _points(entry: Any) -> ArrayLike:
+    parts = entry.get("segmentation") or entry.get("polys")
+    if isinstance(parts, dict):
+        parts = _trace_run_lengths(parts)
+    elif parts and not isinstance(parts[0], list):
+        parts = [parts]
+    parts = [np.asarray(part, dtype=float) for part in parts or [] if len(part)]
+    if not parts:
+        x, y, width, height = map(float, entry["bbox"])
+        return box_corners(x, y, x + width, y + height)
+    if len(parts) == 1:
+        return parts[0]
+    points = np.concatenate([part.reshape(-1, 2) for part in parts])
+    if all(part.shape == (2,) for part in parts) or not np.isfinite(points).all():
+        return points
+    # One instance is one polygon, so the pieces of an occluded word are wrapped together.
+    return shapely.get_coordinates(shapely.MultiPoint(points).convex_hull)
+
+
+def _trace_run_lengths(encoded: dict[str, Any]) -> list[ArrayLike]:
+    import cv2
+    from pycocotools import mask as coco_masks
+
+    height, width = map(int, encoded["size"])
+    if not 0 < height * width <= _MAX_MASK_PIXELS:
+        raise ValueError(f"a mask of {width} x {height} is not within {_MAX_MASK_PIXELS:,} pixels")
+    if isinstance(encoded["counts"], list):
+        if sum(encoded["counts"]) != height * width:
+            raise ValueError("the run lengths do not add up to the mask's size")
+        encoded = coco_masks.frPyObjects(encoded, height, width)
+    mask = np.ascontiguousarray(coco_masks.decode(encoded))
+    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    # Contours run through pixel centres; half a pixel more gives the pixels' own edges.
+    rings = [shapely.LineString(np.vstack([each[:, 0], each[:1, 0]]) + 0.5) for each in contours]
+    grown = shapely.buffer(rings, 0.5, cap_style="square", join_style="mitre")
+    return [shapely.get_coordinates(shape.exterior.simplify(0.5)) for shape in grown]
