@@ -4,10 +4,10 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from textdet.cli import train
+from textdet.cli import evaluate, inspect, synth, train
 from textdet.errors import TextdetError
 
-_COMMANDS = {"train": train}
+_COMMANDS = {"train": train, "evaluate": evaluate, "inspect": inspect, "synth": synth}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

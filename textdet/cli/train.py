@@ -11,9 +11,18 @@ from textdet.errors import TextdetError
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     # detectron2's own options. Its parser would make `--help` wait for torch.
     add = parser.add_argument
-    add("--config-file", required=True, metavar="FILE", help="a file, or a bundled config such as core_text/quick.yaml")
+    add(
+        "--config-file",
+        required=True,
+        metavar="FILE",
+        help="a file, or a bundled config such as core_text/quick.yaml",
+    )
     add("--eval-only", action="store_true", help="test MODEL.WEIGHTS without training")
-    add("--resume", action="store_true", help="go on from the checkpoint in OUTPUT_DIR, if there is one")
+    add(
+        "--resume",
+        action="store_true",
+        help="go on from the checkpoint in OUTPUT_DIR, if there is one",
+    )
     add("--num-gpus", type=int, default=1, metavar="N", help="GPUs on each machine")
     add("--num-machines", type=int, default=1, metavar="N")
     add("--machine-rank", type=int, default=0, metavar="N")
@@ -28,8 +37,17 @@ def run(options: argparse.Namespace) -> None:
     from detectron2.engine import launch
 
     if options.num_gpus * options.num_machines > 1 and options.num_gpus > torch.cuda.device_count():
-        raise TextdetError(f"--num-gpus is {options.num_gpus}, but PyTorch finds {torch.cuda.device_count()}")
-    launch(_work, options.num_gpus, options.num_machines, options.machine_rank, options.dist_url, (options,))
+        raise TextdetError(
+            f"--num-gpus is {options.num_gpus}, but PyTorch finds {torch.cuda.device_count()}"
+        )
+    launch(
+        _work,
+        options.num_gpus,
+        options.num_machines,
+        options.machine_rank,
+        options.dist_url,
+        (options,),
+    )
 
 
 def _work(options: argparse.Namespace) -> None:

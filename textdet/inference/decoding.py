@@ -48,7 +48,7 @@ def decode_rbox_maps(outputs: Outputs, settings: DecodingSettings) -> Scored:
 
 
 def decode_box_masks(outputs: Outputs, settings: DecodingSettings) -> Scored:
-    """`boxes` (N, 4), `scores` (N,) and, if the model has them, `masks` (N, M, M) inside the boxes."""
+    """`boxes` (N, 4), `scores` (N,) and, if there are any, `masks` (N, M, M) in the boxes."""
     if "masks" in outputs:
         traced = list(map(trace_mask, outputs["masks"], outputs["boxes"]))
     else:

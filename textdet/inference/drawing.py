@@ -1,12 +1,16 @@
 """Pictures of labels and detections."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 import cv2
 import numpy as np
+from PIL import Image
 
+from textdet.errors import TextdetError
 from textdet.formats.images import Pixels
-from textdet.formats.records import TextInstance
+from textdet.formats.names import safe_path
+from textdet.formats.records import ImageRecord, TextInstance
 
 _TEXT_COLOUR = (0, 230, 60)
 _IGNORED_COLOUR = (160, 160, 160)
@@ -24,3 +28,14 @@ def draw_instances(image: Pixels, instances: Iterable[TextInstance]) -> Pixels:
         for ink, width in ((0, 0, 0), thickness + 1), (colour, thickness):
             cv2.polylines(picture, [points], True, ink, width, cv2.LINE_AA, _FRACTION_BITS)
     return picture
+
+
+def save_pictures(folder: Path, records: Iterable[ImageRecord]) -> None:
+    for record in records:
+        path = folder / f"{safe_path(record.name)}.jpg"
+        if record.image_path and record.image_path.resolve().parent == path.resolve().parent:
+            raise TextdetError(f"{folder} holds the images themselves; draw into another folder")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(draw_instances(record.read_image(), record.instances)).save(
+            path, quality=90
+        )

@@ -12,7 +12,7 @@ def resize(image: Pixels, width: int, height: int) -> Pixels:
 
 
 def inference_scale(image: Pixels, short_side: int, max_long_side: int) -> float:
-    """Bring the short side to `short_side` (0 keeps it), but the long side no further than given."""
+    """Bring the short side to `short_side` (0 keeps it), but no side past `max_long_side`."""
     sides = image.shape[:2]
     return min(short_side / min(sides) if short_side else 1.0, max_long_side / max(sides))
 

@@ -3,13 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
 from textdet.formats.records import TextInstance
-from textdet.geometry.polygons import Flags, Floats, Overlaps, find_overlaps, to_shapes
+from textdet.geometry.polygons import Flags, Floats, Indices, Overlaps, find_overlaps, to_shapes
 
 _IGNORED_SHARE = 0.5
+
+
+class Closest(NamedTuple):
+    """For each counted detection, how it lies to the cared-for truths."""
+
+    truth: Indices  # the one of best IoU, or -1
+    iou: Floats
+    share_inside: Floats  # the most of the detection's area that one truth covers
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +47,12 @@ class Scene:
     @cached_property
     def counted(self) -> Flags:
         """Which detections are not set aside for lying mostly in one ignored region."""
-        pairs = self.overlaps
-        set_aside = ~self.cared[pairs.first] & (pairs.share_of_second > _IGNORED_SHARE)
+        return self.not_set_aside(self.overlaps, self.overlaps.share_of_second > _IGNORED_SHARE)
+
+    def not_set_aside(self, pairs: Overlaps, inside: Flags) -> Flags:
+        """The detections that are `inside` no ignored truth, by a protocol's own test."""
         counted = np.ones(len(self.detections), dtype=bool)
-        counted[pairs.second[set_aside]] = False
+        counted[pairs.second[inside & ~self.cared[pairs.first]]] = False
         return counted
 
     @cached_property
@@ -48,6 +60,16 @@ class Scene:
         pairs = self.overlaps
         return pairs.where(self.cared[pairs.first] & self.counted[pairs.second])
 
+    @cached_property
+    def closest(self) -> Closest:
+        pairs, count = self.counted_overlaps, len(self.detections)
+        closest = Closest(np.full(count, -1), np.zeros(count), np.zeros(count))
+        order = np.lexsort((-pairs.iou, pairs.second))
+        detections, firsts = np.unique(pairs.second[order], return_index=True)
+        closest.truth[detections] = pairs.first[order[firsts]]
+        closest.iou[detections] = pairs.iou[order[firsts]]
+        np.maximum.at(closest.share_inside, pairs.second, pairs.share_of_second)
+        return closest
+
     def above(self, score_threshold: float) -> "Scene":
-        passed = np.flatnonzero(self.scores >= score_threshold)
-        return Scene(self.truths, [self.detections[index] for index in passed])
+        return Scene(self.truths, list(compress(self.detections, self.scores >= score_threshold)))

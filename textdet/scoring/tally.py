@@ -39,3 +39,7 @@ class Tally:
     @property
     def hmean(self) -> float:
         return ratio(2 * self.precision * self.recall, self.precision + self.recall)
+
+    def figures(self) -> dict[str, float]:
+        names = ("precision", "recall", "hmean", "detections", "truths")
+        return {name: getattr(self, name) for name in names}

@@ -5,21 +5,30 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from textdet.scoring.iou import match_by_iou
+from textdet.scoring.iou import Ranking
+from textdet.scoring.protocols import COVERAGE_SCORERS, MATCHERS
 from textdet.scoring.scene import Scene
 from textdet.scoring.tally import Tally
 
-THRESHOLDS = np.arange(100) / 100
-_SMOOTHING = 2  # in steps of THRESHOLDS
+_THRESHOLDS = np.arange(100) / 100
+_SMOOTHING = 2  # in steps of _THRESHOLDS
 
 
-def tallies_by_threshold(scenes: Sequence[Scene]) -> list[Tally]:
-    """The `iou` protocol's counts at each of `THRESHOLDS`."""
-    matchings = [match_by_iou(scene) for scene in scenes]
-    return [sum((each.tally(threshold) for each in matchings), Tally()) for threshold in THRESHOLDS]
-
-
-def choose_threshold(scenes: Sequence[Scene]) -> float:
+def choose_threshold(scenes: Sequence[Scene], protocol: str) -> float:
     """The peak of the Hmean curve, smoothed: on a hundred images its spikes are noise."""
-    hmeans = [tally.hmean for tally in tallies_by_threshold(scenes)]
-    return float(THRESHOLDS[gaussian_filter1d(hmeans, _SMOOTHING, mode="nearest").argmax()])
+    if protocol in MATCHERS:
+        ranking = Ranking([MATCHERS[protocol](scene, 0.5) for scene in scenes])
+        tallies = [ranking.tally_from(threshold) for threshold in _THRESHOLDS]
+    else:
+        per_scene = [_tallies_by_threshold(scene, protocol) for scene in scenes]
+        tallies = [sum(column, Tally()) for column in zip(*per_scene, strict=True)]
+    hmeans = np.array([tally.hmean for tally in tallies])
+    smoothed = gaussian_filter1d(hmeans, _SMOOTHING, mode="nearest")
+    return float(_THRESHOLDS[smoothed.argmax()])
+
+
+def _tallies_by_threshold(scene: Scene, protocol: str) -> list[Tally]:
+    passing = (scene.scores >= _THRESHOLDS[:, None]).sum(axis=1)
+    distinct = dict(zip(passing, _THRESHOLDS, strict=True))
+    tallies = {count: COVERAGE_SCORERS[protocol](scene.above(t)) for count, t in distinct.items()}
+    return [tallies[count] for count in passing]

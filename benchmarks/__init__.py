@@ -1,0 +1,1 @@
+"""Timings against plain baselines: `make bench`."""

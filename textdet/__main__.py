@@ -1,0 +1,5 @@
+import sys
+
+from textdet.cli.main import main
+
+sys.exit(main())

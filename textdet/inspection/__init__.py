@@ -1,0 +1,1 @@
+"""What a dataset holds: the work behind `textdet inspect`."""

@@ -1,0 +1,1 @@
+"""Generated scene text with exact labels, from a seed."""
