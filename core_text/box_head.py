@@ -17,18 +17,29 @@ from textdet.errors import TextdetError
 class CoreBoxHead(nn.Module):
     @configurable
     def __init__(
-        self, input_shape: ShapeSpec, *, dim: int, num_stages: int, num_heads: int, relation: bool
+        self,
+        input_shape: ShapeSpec,
+        *,
+        dim: int,
+        num_stages: int,
+        num_heads: int,
+        relation: bool,
+        normalise: bool,
     ) -> None:
         super().__init__()
         if num_stages < 1 or dim % num_heads:
-            raise TextdetError("CORE needs ROI_BOX_HEAD.NUM_FC >= 1, and an FC_DIM that NUM_HEADS divides")
+            raise TextdetError(
+                "CORE needs ROI_BOX_HEAD.NUM_FC >= 1, and an FC_DIM that NUM_HEADS divides"
+            )
         pooled_dim = input_shape.channels * input_shape.height * input_shape.width
         self.layers = nn.ModuleList(
             nn.Linear(dim if stage else pooled_dim, dim) for stage in range(num_stages)
         )
         for layer in self.layers:
             c2_xavier_fill(layer)
-        self.relations = nn.ModuleList(RelationBlock(dim, num_heads) for _ in self.layers if relation)
+        self.relations = nn.ModuleList(
+            RelationBlock(dim, num_heads, normalise=normalise) for _ in self.layers if relation
+        )
         self.output_shape = ShapeSpec(channels=dim)
 
     @classmethod
@@ -39,6 +50,7 @@ class CoreBoxHead(nn.Module):
             "num_stages": cfg.MODEL.ROI_BOX_HEAD.NUM_FC,
             "num_heads": cfg.MODEL.CORE.NUM_HEADS,
             "relation": cfg.MODEL.CORE.RELATION,
+            "normalise": cfg.MODEL.CORE.NORMALISE,
         }
 
     def forward(

@@ -8,6 +8,9 @@ def add_core_config(cfg: CfgNode) -> None:
     # There is one CORE module for each of ROI_BOX_HEAD.NUM_FC, as wide as ROI_BOX_HEAD.FC_DIM.
     core.RELATION = True  # false gives the paper's Base: plain layers and no contrastive loss
     core.NUM_HEADS = 16  # N_r
+    # Beyond the paper: a layer norm before each relation block. Under AdamW the features otherwise
+    # grow until the attention saturates, and training diverges.
+    core.NORMALISE = False
 
     core.CONTRAST = CfgNode()
     core.CONTRAST.WEIGHT = 0.01  # lambda; 0 gives the paper's VRM

@@ -35,7 +35,9 @@ def assign_instances(proposals: Boxes, truths: Boxes, beta: float) -> Tensor:
     return instance.where(belongs, BACKGROUND)
 
 
-def info_nce(queries: Tensor, keys: Tensor, positives: Tensor, negatives: Tensor, tau: float) -> Tensor:
+def info_nce(
+    queries: Tensor, keys: Tensor, positives: Tensor, negatives: Tensor, tau: float
+) -> Tensor:
     """Eq. 3 for each positive, averaged over a query's positives.
 
     Args:
@@ -47,7 +49,9 @@ def info_nce(queries: Tensor, keys: Tensor, positives: Tensor, negatives: Tensor
     """
     logits = queries @ keys.T / tau
     # The lowest float, since a row of -inf would have no finite gradient.
-    against = logits.masked_fill(~negatives, torch.finfo(logits.dtype).min).logsumexp(1, keepdim=True)
+    against = logits.masked_fill(~negatives, torch.finfo(logits.dtype).min).logsumexp(
+        1, keepdim=True
+    )
     # -log(e^p / (e^p + e^n)) = softplus(n - p)
     return (F.softplus(against - logits) * positives).sum(1) / positives.sum(1).clamp(min=1)
 
@@ -91,14 +95,20 @@ class InstanceContrast(nn.Module):
         return Pairs(len(proposals) + instances, same & usable & is_proposal, ~same & usable)
 
     def forward(self, relation_features: Sequence[Tensor], pairs: Sequence[Pairs]) -> Tensor:
-        """Each stage's (R, dim) relation features of a batch, and each image's pairs -> the loss."""
+        """Each stage's (R, dim) relation features, and each image's pairs -> the loss."""
         counts = [image.positives.shape[1] for image in pairs]
         terms = []
         for projection, features in zip(self.projections, relation_features, strict=True):
             embeddings = F.normalize(projection(features).float(), dim=1)
             with full_precision(embeddings):
                 terms += [
-                    info_nce(keys[image.queries], keys, image.positives, image.negatives, self.temperature)
+                    info_nce(
+                        keys[image.queries],
+                        keys,
+                        image.positives,
+                        image.negatives,
+                        self.temperature,
+                    )
                     for keys, image in zip(embeddings.split(counts), pairs, strict=True)
                 ]
         queries = sum(int(image.positives.any(dim=1).sum()) for image in pairs)

@@ -27,9 +27,10 @@ def embed_geometry(queries: Tensor, keys: Tensor) -> Tensor:
 
 
 class RelationBlock(nn.Module):
-    def __init__(self, dim: int, num_heads: int) -> None:
+    def __init__(self, dim: int, num_heads: int, *, normalise: bool = False) -> None:
         super().__init__()
         self.num_heads = num_heads
+        self.norm = nn.LayerNorm(dim, elementwise_affine=False) if normalise else nn.Identity()
         self.query = nn.Linear(dim, dim)
         # A bias here would shift all of a query's logits alike, and so do nothing.
         self.key = nn.Linear(dim, dim, bias=False)
@@ -48,8 +49,12 @@ class RelationBlock(nn.Module):
             (R, dim)
         """
         counts = [len(geometry) for geometry in geometries]
+        appearance = self.norm(appearance)
         queries, keys, values = (
-            projection(appearance).unflatten(1, (self.num_heads, -1)).transpose(0, 1).split(counts, 1)
+            projection(appearance)
+            .unflatten(1, (self.num_heads, -1))
+            .transpose(0, 1)
+            .split(counts, 1)
             for projection in (self.query, self.key, self.value)
         )
         attended = list(map(self._attend, queries, keys, values, geometries))
@@ -58,7 +63,9 @@ class RelationBlock(nn.Module):
     def _attend(self, queries: Tensor, keys: Tensor, values: Tensor, geometry: Tensor) -> Tensor:
         """(heads, Q, head size) each, for one image."""
         key_count = geometry.shape[1]
+        # bfloat16 rounds large logits into ties, whose gradients are enormous and wrong.
         with full_precision(geometry):
             prior = self.geometry(geometry).clamp(min=_MIN_GEOMETRY_WEIGHT).log().permute(2, 0, 1)
-        similarity = queries @ keys[:, :key_count].mT / queries.shape[2] ** 0.5
+            queries, keys = queries.to(prior.dtype), keys[:, :key_count].to(prior.dtype)
+            similarity = queries @ keys.mT / queries.shape[2] ** 0.5
         return F.softmax(similarity + prior, dim=2) @ values[:, :key_count]

@@ -86,7 +86,10 @@ class CoreROIHeads(StandardROIHeads):
 
         scores, deltas = self._predict(box_features)
         chosen = list(map(self._choose_hardest, rois, scores.split(list(map(len, rois)))))
-        sampled = [_with_targets(image[keep], truth) for image, keep, truth in zip(rois, chosen, truths, strict=True)]
+        sampled = [
+            _with_targets(image[keep], truth)
+            for image, keep, truth in zip(rois, chosen, truths, strict=True)
+        ]
         keep = torch.cat(chosen)
         losses.update(self.box_predictor.losses((scores[keep], deltas[keep]), sampled))
         losses.update(self._forward_mask(features, sampled))

@@ -31,7 +31,9 @@ class TextRPN(RPN):
             labels.fill_(_NO_LOSS)
             labels[text], labels[background] = _TEXT, _BACKGROUND
             sampled.append(labels)
-            matched_boxes.append(words.gt_boxes.tensor[matches] if len(words) else all_anchors.tensor)
+            matched_boxes.append(
+                words.gt_boxes.tensor[matches] if len(words) else all_anchors.tensor
+            )
         return sampled, matched_boxes
 
     def predict_proposals(
