@@ -19,6 +19,8 @@ dependencies:
   - py-opencv >=4.10,<5 headless*
   - pillow >=11,<13
   - pyyaml >=6,<7
+  - jinja2 >=3.1,<4
+  - tabulate >=0.9,<1
   - tqdm >=4.66,<5
   - pip >=24
   - setuptools >=77

@@ -9,7 +9,7 @@ def add_east_config(cfg: CfgNode) -> None:
     east.SHRINK = 0.3  # how far a word's positive region recedes, in reference lengths l_i
     east.GEOMETRY_WEIGHT = 1.0  # lambda
     east.ANGLE_WEIGHT = 10.0  # lambda_theta
-    # Beyond the paper: cross-entropy beside dice, which alone has no gradient when there is no text.
+    # Beyond the paper: cross-entropy beside dice, which has no gradient when there is no text.
     east.CROSS_ENTROPY_WEIGHT = 0.0
     # Beyond the paper: a word's pixels weigh (their count) ** -WORD_BALANCE; 1 makes words equal.
     east.WORD_BALANCE = 0.0

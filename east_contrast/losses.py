@@ -31,7 +31,11 @@ def iou_loss(predicted: Tensor, target: Tensor) -> Tensor:
 
 
 def geometry_losses(
-    distances: Tensor, angles: Tensor, target_distances: Tensor, target_angles: Tensor, angle_weight: float
+    distances: Tensor,
+    angles: Tensor,
+    target_distances: Tensor,
+    target_angles: Tensor,
+    angle_weight: float,
 ) -> tuple[Tensor, Tensor]:
     """The edge and weighted angle terms of Eq. 4 for P pixels, each (P,).
 

@@ -14,7 +14,9 @@ from textdet.training.methods import ModelInput
 class EastMapper:
     def __init__(self, cfg: CfgNode) -> None:
         if cfg.INPUT.CROP.SIZE % 32:
-            raise TextdetError(f"INPUT.CROP.SIZE must be a multiple of 32, not {cfg.INPUT.CROP.SIZE}")
+            raise TextdetError(
+                f"INPUT.CROP.SIZE must be a multiple of 32, not {cfg.INPUT.CROP.SIZE}"
+            )
         self.view = RandomView.from_config(cfg)
         self.shrink = cfg.MODEL.EAST.SHRINK
         self.contrast_start = cfg.MODEL.EAST.CONTRAST.START_ITER

@@ -24,7 +24,9 @@ class FeatureMerging(nn.Module):
         coarse = [feature_channels[-1], *merge_channels[:-1]]
         self.stages = nn.ModuleList(
             nn.Sequential(conv_block(above + beside, out, 1), conv_block(out, out, 3))
-            for above, beside, out in zip(coarse, feature_channels[-2::-1], merge_channels, strict=True)
+            for above, beside, out in zip(
+                coarse, feature_channels[-2::-1], merge_channels, strict=True
+            )
         )
 
     def forward(self, features: Sequence[Tensor]) -> Tensor:

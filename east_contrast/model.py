@@ -54,7 +54,10 @@ class ContrastiveEast(nn.Module):
             "backbone": build_backbone(cfg),
             "merge_channels": east.MERGE_CHANNELS,
             "detection_loss": DetectionLoss(
-                east.GEOMETRY_WEIGHT, east.ANGLE_WEIGHT, east.CROSS_ENTROPY_WEIGHT, east.WORD_BALANCE
+                east.GEOMETRY_WEIGHT,
+                east.ANGLE_WEIGHT,
+                east.CROSS_ENTROPY_WEIGHT,
+                east.WORD_BALANCE,
             ),
             "contrast": ContrastiveBranch(
                 east.MERGE_CHANNELS[-1],
@@ -90,7 +93,9 @@ class ContrastiveEast(nn.Module):
             targets = Targets(*(torch.stack(same_kind).to(merged.device) for same_kind in maps))
             predictions = Predictions(*(output[view] for output in outputs))
             per_view.append(self.detection_loss(predictions, targets))
-        losses = {name: torch.stack([each[name] for each in per_view]).mean() for name in per_view[0]}
+        losses = {
+            name: torch.stack([each[name] for each in per_view]).mean() for name in per_view[0]
+        }
         if len(views) == 2 and self.contrast_weight:
             losses["loss_contrastive"] = self.contrast_weight * self.contrast(merged)
         return losses

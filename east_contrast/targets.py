@@ -27,7 +27,7 @@ class Targets(NamedTuple):
 
 
 def shrink_quadrangle(quadrangle: Polygon, ratio: float) -> Polygon:
-    """Move each vertex along its edges by `ratio` of its shorter edge, the long pair first (Eq. 1)."""
+    """Eq. 1: move each vertex along its edges by `ratio` of the shorter, the long pair first."""
     lengths = np.linalg.norm(np.roll(quadrangle, -1, axis=0) - quadrangle, axis=1)
     moves = ratio * np.minimum(lengths, np.roll(lengths, 1))
     shrunk = quadrangle.copy()
@@ -40,7 +40,9 @@ def shrink_quadrangle(quadrangle: Polygon, ratio: float) -> Polygon:
     return shrunk
 
 
-def draw_targets(instances: Sequence[TextInstance], height: int, width: int, shrink: float) -> Targets:
+def draw_targets(
+    instances: Sequence[TextInstance], height: int, width: int, shrink: float
+) -> Targets:
     """Targets for an image of `height` x `width` pixels."""
     shape = (-(-height // RBOX_STRIDE), -(-width // RBOX_STRIDE))
     cared = np.ones(shape, dtype=bool)

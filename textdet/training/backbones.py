@@ -32,7 +32,9 @@ class TimmBackbone(Backbone):
         by_stride = {stage["reduction"]: index for index, stage in enumerate(stages)}
         wanted = [stride // 2 if after_pooling else stride for stride in STRIDES.values()]
         if not set(wanted) <= set(by_stride):
-            raise TextdetError(f"timm's {name} has features at strides {list(by_stride)}, not {wanted}")
+            raise TextdetError(
+                f"timm's {name} has features at strides {list(by_stride)}, not {wanted}"
+            )
         self.stages = [by_stride[stride] for stride in wanted]
         self.channels = [stages[index]["num_chs"] for index in self.stages]
         frozen = [stage["module"] for stage in stages if stage["reduction"] <= 2**freeze_at]

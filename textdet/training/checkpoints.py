@@ -26,14 +26,16 @@ def save_checkpoint(path: Path, cfg: CfgNode, model: nn.Module, **extras: Any) -
 
 
 def read_checkpoint(path: Path) -> dict[str, Any]:
-    if not path.is_file():
-        raise TextdetError(f"there is no checkpoint at {path}")
     try:
         content = torch.load(path, map_location="cpu", weights_only=True)
     except (pickle.UnpicklingError, RuntimeError, EOFError, OSError, LookupError) as error:
-        raise TextdetError(f"{path} is damaged, or holds more than tensors and plain values") from error
+        raise TextdetError(
+            f"{path} is damaged, or holds more than tensors and plain values"
+        ) from error
     if not isinstance(content, dict) or "model" not in content:
-        raise TextdetError(f"{path} is no detector checkpoint; a backbone goes in MODEL.TIMM.WEIGHTS")
+        raise TextdetError(
+            f"{path} is no detector checkpoint; a backbone goes in MODEL.TIMM.WEIGHTS"
+        )
     if content.get("format_version", FORMAT_VERSION) > FORMAT_VERSION:
         raise TextdetError(f"{path} was written by a newer textdet; upgrade to open it")
     return content

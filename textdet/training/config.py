@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from operator import attrgetter
 from pathlib import Path
 from typing import IO
 
@@ -9,13 +10,22 @@ import yaml
 from detectron2.config import CfgNode, get_cfg
 
 import textdet
+from textdet.choices import check_choice
 from textdet.errors import TextdetError
 from textdet.training.defaults import add_textdet_config
 from textdet.training.methods import find_method
+from textdet.training.solver import OPTIMIZERS, SCHEDULES
 
 _PACKAGE = Path(textdet.__file__).parent
 # A wheel holds the configs inside the package; a checkout has them beside it.
 _BUNDLED = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"
+_CHOICES = {
+    "SOLVER.OPTIMIZER": OPTIMIZERS,
+    "SOLVER.LR_SCHEDULER_NAME": SCHEDULES,
+    "INPUT.CROP.TYPE": ("window", "stretch"),
+    "INPUT.FORMAT": ("RGB",),
+    "TEST.DECODING.SHAPE": ("auto", "quadrangle", "curved"),
+}
 
 logger = logging.getLogger(__name__)
 
@@ -42,8 +52,24 @@ def load_config(config_file: str | Path, overrides: Sequence[str] = ()) -> CfgNo
         recipe = _LocalConfigFile.load_yaml_with_base(str(path), allow_unsafe=False)
         find_method(recipe.get("MODEL", {}).get("META_ARCHITECTURE", "")).add_config(cfg)
         cfg.merge_from_other_cfg(CfgNode(recipe))
+        recipe_batch, recipe_rate = cfg.SOLVER.IMS_PER_BATCH, cfg.SOLVER.BASE_LR
         cfg.merge_from_list(list(overrides))
     except (OSError, yaml.YAMLError, KeyError, ValueError, TypeError, AssertionError) as error:
         raise TextdetError(f"cannot load the config {config_file}: {error}") from error
+    _check(cfg)
+    if recipe_batch != cfg.SOLVER.IMS_PER_BATCH and recipe_rate == cfg.SOLVER.BASE_LR:
+        logger.warning(
+            "The batch is %d and the recipe's is %d; SOLVER.BASE_LR and the steps were not scaled",
+            cfg.SOLVER.IMS_PER_BATCH,
+            recipe_batch,
+        )
     cfg.freeze()
     return cfg
+
+
+def _check(cfg: CfgNode) -> None:
+    for key, allowed in _CHOICES.items():
+        check_choice(key, attrgetter(key)(cfg), allowed)
+    for key in ("SOLVER.IMS_PER_BATCH", "INPUT.CROP.SIZE", "INPUT.MAX_SIZE_TEST"):
+        if attrgetter(key)(cfg) < 1:
+            raise TextdetError(f"{key} must be at least 1")

@@ -53,7 +53,9 @@ class RandomCrop:
 
     def _window(self, source: Crop, rng: np.random.Generator) -> tuple[Floats, Floats]:
         sides = np.array(source.image.shape[1::-1])
-        zoom = inference_scale(source.image, *self.test_sides) * np.exp(rng.uniform(*np.log(self.scales)))
+        zoom = inference_scale(source.image, *self.test_sides) * np.exp(
+            rng.uniform(*np.log(self.scales))
+        )
         scale = zoom * self.max_aspect ** (rng.uniform(-0.5, 0.5) * np.array([1, -1]))
         reach = self.size / 2 / scale
         margin = np.minimum(reach, sides / 2)
@@ -73,7 +75,8 @@ class RandomCrop:
 def warp(source: Crop, linear: Floats, shift: Floats, size: int, min_visible: float) -> Crop:
     """Move every point p to `linear @ p + shift`, and keep the square of side `size`."""
     moved = [
-        replace(instance, polygon=instance.polygon @ linear.T + shift) for instance in source.instances
+        replace(instance, polygon=instance.polygon @ linear.T + shift)
+        for instance in source.instances
     ]
     return Crop(_warp_image(source.image, linear, shift, size), _clip(moved, size, min_visible))
 

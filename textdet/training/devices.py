@@ -12,7 +12,9 @@ def choose_device(cfg: CfgNode) -> torch.device:
     if cfg.MODEL.DEVICE == "auto":
         return torch.device("cuda" if torch.cuda.is_available() else "cpu")
     if cfg.MODEL.DEVICE.startswith("cuda") and not torch.cuda.is_available():
-        raise TextdetError(f'MODEL.DEVICE is {cfg.MODEL.DEVICE}, but PyTorch finds no GPU; use "auto"')
+        raise TextdetError(
+            f'MODEL.DEVICE is {cfg.MODEL.DEVICE}, but PyTorch finds no GPU; use "auto"'
+        )
     return torch.device(cfg.MODEL.DEVICE)
 
 

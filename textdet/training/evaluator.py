@@ -4,23 +4,19 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from detectron2.config import CfgNode
 from detectron2.utils import comm
-from PIL import Image
 from torch import nn
 from tqdm import tqdm
 
-from textdet.formats.records import Dataset, ImageRecord
-from textdet.formats.writers import write_json, write_results
-from textdet.inference.drawing import draw_instances
+from textdet.formats.records import Dataset
+from textdet.formats.writers import write_json, write_results, write_submission
+from textdet.inference.drawing import save_pictures
 from textdet.scoring.scene import Scene
-from textdet.scoring.summary import summarise
+from textdet.scoring.summary import Metrics, summarise, why_zero
 from textdet.scoring.thresholds import choose_threshold
 from textdet.training.predictor import Predictor
-
-Metrics = dict[str, Any]
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +26,9 @@ def detect_all(cfg: CfgNode, model: nn.Module, dataset: Dataset) -> list[Scene]:
     predictor = Predictor(cfg, model, curved_data=dataset.curved)
     workers = comm.get_world_size()
     share = dataset.records[comm.get_rank() :: workers]
-    progress = tqdm(share, unit="image", leave=False, disable=None if comm.is_main_process() else True)
+    progress = tqdm(
+        share, unit="image", leave=False, disable=None if comm.is_main_process() else True
+    )
     shares = comm.all_gather([predictor(record.read_image()) for record in progress])
     return [
         Scene(record.instances, shares[index % workers][index // workers])
@@ -43,16 +41,21 @@ def validate(cfg: CfgNode, model: nn.Module, datasets: Sequence[Dataset]) -> Met
     scenes = [scene for dataset in datasets for scene in detect_all(cfg, model, dataset)]
     threshold = cfg.TEST.SCORE_THRESHOLD
     if threshold < 0:
-        threshold = choose_threshold(scenes)
+        threshold = choose_threshold(scenes, datasets[0].protocol)
     return _score("validation", scenes, datasets[0].protocol, threshold)
 
 
 def test(
     cfg: CfgNode, model: nn.Module, name: str, dataset: Dataset, threshold: float, folder: Path
 ) -> Metrics:
-    """Score the model at a given threshold, and save its detections, metrics and some pictures."""
+    """Score the model at a given threshold, and save its detections, metrics and some pictures.
+
+    A set with no labels gets a zip for the official server in place of scores.
+    """
     scenes = detect_all(cfg, model, dataset)
-    metrics = _score(name, scenes, dataset.protocol, threshold)
+    metrics: Metrics = {"score_threshold": threshold, "submission": str(folder / "submission.zip")}
+    if dataset.labelled:
+        metrics = _score(name, scenes, dataset.protocol, threshold)
     if comm.is_main_process():
         results = [
             replace(record, instances=list(scene.above(threshold).detections))
@@ -60,7 +63,9 @@ def test(
         ]
         write_results(folder / "detections.json", results)
         write_json(folder / "metrics.json", metrics)
-        _save_pictures(folder / "pictures", results[: cfg.TEST.PICTURES])
+        if not dataset.labelled:
+            write_submission(folder / "submission.zip", results)
+        save_pictures(folder / "pictures", results[: cfg.TEST.PICTURES])
         logger.info("Detections, metrics and pictures for %s are in %s", name, folder)
     return metrics
 
@@ -70,11 +75,6 @@ def _score(name: str, scenes: Sequence[Scene], protocol: str, threshold: float) 
     metrics["score_threshold"] = threshold
     shown = (f"{k} {v:.4g}" if isinstance(v, float) else f"{k} {v}" for k, v in metrics.items())
     logger.info("%s: %s", name, ", ".join(shown))
+    if not metrics["hmean"]:
+        logger.warning("%s: Hmean is 0 because %s", name, why_zero(scenes, threshold))
     return metrics
-
-
-def _save_pictures(folder: Path, results: Sequence[ImageRecord]) -> None:
-    for record in results:
-        path = folder / f"{record.name}.jpg"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        Image.fromarray(draw_instances(record.read_image(), record.instances)).save(path, quality=90)

@@ -39,7 +39,7 @@ def build_hooks(cfg: CfgNode, trainer: Trainer, validation: Sequence[Dataset]) -
 
     def log_validation() -> None:
         for name, value in validate(cfg, trainer.model, validation).items():
-            if not isinstance(value, str):
+            if isinstance(value, int | float):
                 trainer.storage.put_scalar(f"validation/{name}", value, smoothing_hint=False)
 
     def log_pictures() -> None:
@@ -47,9 +47,15 @@ def build_hooks(cfg: CfgNode, trainer: Trainer, validation: Sequence[Dataset]) -
         columns = []
         for sample in trainer.batch[:_PICTURED_CROPS]:
             crop = sample["crop"]
-            found = [f for f in predictor.detect_as_is(crop.image) if (f.score or 0) >= _PICTURED_SCORE]
-            columns.append(np.vstack([draw_instances(crop.image, each) for each in (crop.instances, found)]))
-        trainer.storage.put_image("labels above, detections below", np.hstack(columns).transpose(2, 0, 1))
+            found = [
+                f for f in predictor.detect_as_is(crop.image) if (f.score or 0) >= _PICTURED_SCORE
+            ]
+            columns.append(
+                np.vstack([draw_instances(crop.image, each) for each in (crop.instances, found)])
+            )
+        trainer.storage.put_image(
+            "labels above, detections below", np.hstack(columns).transpose(2, 0, 1)
+        )
 
     # The last step's validation belongs to the final evaluation.
     validating = _Every(cfg.TEST.EVAL_PERIOD if validation else 0, log_validation, at_end=False)

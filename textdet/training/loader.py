@@ -52,7 +52,9 @@ def training_batches(
     """This process's share of each step's batch."""
     batch_size, processes = cfg.SOLVER.IMS_PER_BATCH, comm.get_world_size()
     if batch_size % processes:
-        raise TextdetError(f"SOLVER.IMS_PER_BATCH {batch_size} does not divide among {processes} GPUs")
+        raise TextdetError(
+            f"SOLVER.IMS_PER_BATCH {batch_size} does not divide among {processes} GPUs"
+        )
     workers = cfg.DATALOADER.NUM_WORKERS
     if workers < 0:
         workers = 0 if device.type == "cpu" else _GPU_WORKERS

@@ -38,5 +38,7 @@ def find_method(meta_architecture: str) -> Method:
             entry_point.load()
     if meta_architecture not in _METHODS:
         known = ", ".join(sorted({*_METHODS, *installed.names}))
-        raise TextdetError(f"MODEL.META_ARCHITECTURE is {meta_architecture!r}; expected one of {known}")
+        raise TextdetError(
+            f"MODEL.META_ARCHITECTURE is {meta_architecture!r}; expected one of {known}"
+        )
     return _METHODS[meta_architecture]

@@ -26,11 +26,15 @@ class Predictor:
         self.settings = DecodingSettings(curved=curved, **settings)
 
     def __call__(self, image: Pixels) -> list[TextInstance]:
-        resized = resize_for_inference(image, self.cfg.INPUT.MIN_SIZE_TEST, self.cfg.INPUT.MAX_SIZE_TEST)
+        resized = resize_for_inference(
+            image, self.cfg.INPUT.MIN_SIZE_TEST, self.cfg.INPUT.MAX_SIZE_TEST
+        )
         scale = (image.shape[1] / resized.shape[1], image.shape[0] / resized.shape[0])
         return self.detect_as_is(resized, scale)
 
-    def detect_as_is(self, image: Pixels, scale: tuple[float, float] = (1, 1)) -> list[TextInstance]:
+    def detect_as_is(
+        self, image: Pixels, scale: tuple[float, float] = (1, 1)
+    ) -> list[TextInstance]:
         with inference_context(self.model), torch.no_grad(), autocast(self.cfg):
             (outputs,) = self.model([{"image": image_tensor(image)}])
         arrays = {name: tensor.float().cpu().numpy() for name, tensor in outputs.items()}

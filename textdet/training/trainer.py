@@ -84,7 +84,7 @@ class Trainer(TrainerBase):
         SimpleTrainer.write_metrics(losses, data_time)
 
         self.optimizer.zero_grad()
-        self.scaler.scale(sum(losses.values())).backward()
+        self.scaler.scale(torch.stack(list(losses.values())).sum()).backward()
         if self.cfg.SOLVER.MAX_GRADIENT_NORM:
             self.scaler.unscale_(self.optimizer)
             nn.utils.clip_grad_norm_(self.model.parameters(), self.cfg.SOLVER.MAX_GRADIENT_NORM)

@@ -1,0 +1,37 @@
+# To use an environment of your own, give its folder: make test ENV=$CONDA_PREFIX
+ENV ?= .conda
+PYTHON ?= python3
+BIN := $(abspath $(ENV))/bin
+
+.PHONY: env demo test lint bench
+
+env: $(ENV)/.textdet
+
+.conda/.solved: environment.yml
+	$(PYTHON) -m venv .bootstrap
+	.bootstrap/bin/pip install --quiet --disable-pip-version-check "py-rattler>=0.20,<1" "pyyaml>=6,<7"
+	.bootstrap/bin/python tools/create_env.py environment.yml .conda
+	touch $@
+
+$(ENV)/.textdet: setup.py $(if $(filter .conda,$(ENV)),.conda/.solved)
+	$(BIN)/python -m pip install --quiet --no-build-isolation --editable .
+	touch $@
+
+$(ENV)/.textdet-dev: $(ENV)/.textdet
+	$(BIN)/python -m pip install --quiet --no-build-isolation --editable ".[dev]"
+	touch $@
+
+demo: env
+	$(BIN)/python tools/demo.py
+
+test: $(ENV)/.textdet-dev
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2
+
+lint: $(ENV)/.textdet-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: env
+	$(BIN)/python -m benchmarks.scoring

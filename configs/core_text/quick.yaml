@@ -1,0 +1,12 @@
+# The compact model on generated images, in a few minutes.
+_BASE_: cpu_icdar2015.yaml
+MODEL:
+  RPN: {POST_NMS_TOPK_TRAIN: 32, POST_NMS_TOPK_TEST: 100}
+DATASETS:
+  TRAIN: [synth_train]
+  VAL: [synth_val]
+  TEST: [synth_test]
+INPUT:
+  CROP: {SIZE: 192, SCALES: [0.8, 1.2]}
+SOLVER: {IMS_PER_BATCH: 6, BASE_LR: 0.0007, WARMUP_ITERS: 40, MAX_ITER: 400}
+OUTPUT_DIR: output/core_text/quick

@@ -1,0 +1,10 @@
+# The same on generated curved lines.
+_BASE_: quick.yaml
+DATASETS:
+  TRAIN: [synth_curved_train]
+  VAL: [synth_curved_val]
+  TEST: [synth_curved_test]
+INPUT:
+  CROP: {SIZE: 256}
+SOLVER: {IMS_PER_BATCH: 4, MAX_ITER: 1500}
+OUTPUT_DIR: output/core_text/quick_curved
