@@ -50,7 +50,7 @@ def test_both_versions_of_a_ctw1500_training_image_mark_the_same_lines(real_data
     )
     assert old.image_path == new.image_path == folder / "train_images/0001.jpg"
     assert new.instances[0].text == "MEXICO, D. F."
-    assert summarise([Scene(old.instances, new.instances)], "iou", 0.8)["hmean"] == 1
+    assert summarise([Scene(old.instances, new.instances)])["hmean"] == 1
 
 
 def test_splits(real_benchmarks):
