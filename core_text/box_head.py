@@ -1,5 +1,6 @@
 """The stacked CORE modules between box pooling and the predictors."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -25,6 +26,7 @@ class CoreBoxHead(nn.Module):
         num_heads: int,
         relation: bool,
         normalise: bool,
+        test_reach: float = math.inf,
     ) -> None:
         super().__init__()
         if num_stages < 1 or dim % num_heads:
@@ -40,6 +42,7 @@ class CoreBoxHead(nn.Module):
         self.relations = nn.ModuleList(
             RelationBlock(dim, num_heads, normalise=normalise) for _ in self.layers if relation
         )
+        self.test_reach = test_reach
         self.output_shape = ShapeSpec(channels=dim)
 
     @classmethod
@@ -51,6 +54,7 @@ class CoreBoxHead(nn.Module):
             "num_heads": cfg.MODEL.CORE.NUM_HEADS,
             "relation": cfg.MODEL.CORE.RELATION,
             "normalise": cfg.MODEL.CORE.NORMALISE,
+            "test_reach": cfg.MODEL.CORE.TEST_REACH or math.inf,
         }
 
     def forward(
@@ -66,8 +70,9 @@ class CoreBoxHead(nn.Module):
         Returns:
             (R, dim) features for the predictors, and each stage's (R, dim) relation features.
         """
+        reach = math.inf if self.training else self.test_reach
         geometries = [
-            embed_geometry(image_boxes, image_boxes[:count])
+            embed_geometry(image_boxes, image_boxes[:count], reach)
             for image_boxes, count in zip(boxes, proposal_counts, strict=True)
             if self.relations
         ]

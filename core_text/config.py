@@ -11,6 +11,9 @@ def add_core_config(cfg: CfgNode) -> None:
     # Beyond the paper: a layer norm before each relation block. Under AdamW the features otherwise
     # grow until the attention saturates, and training diverges.
     core.NORMALISE = False
+    # Beyond the paper: at inference, attend only to proposals within this many pixels (0 for all).
+    # A model trained on small crops has never seen distant ones, and they mislead it.
+    core.TEST_REACH = 0
 
     core.CONTRAST = CfgNode()
     core.CONTRAST.WEIGHT = 0.01  # lambda; 0 gives the paper's VRM

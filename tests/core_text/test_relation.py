@@ -69,6 +69,14 @@ def test_ground_truth_cannot_influence_a_proposal(normalise):
     assert not influence[6:].any()
 
 
+def test_proposals_out_of_reach_change_nothing():
+    block, features = RelationBlock(8, 2), torch.randn(6, 8)
+    boxes = torch.cat([random_boxes(4), random_boxes(2) + 1000]).float()
+    alone = block(features[:4], [embed_geometry(boxes[:4], boxes[:4])])
+    torch.testing.assert_close(block(features, [embed_geometry(boxes, boxes, 300)])[:4], alone)
+    assert not torch.allclose(block(features, [embed_geometry(boxes, boxes)])[:4], alone)
+
+
 def test_an_image_with_no_proposals_gives_finite_features():
     block, boxes = RelationBlock(8, 2), random_boxes(2).float()
     assert block(torch.randn(2, 8), [embed_geometry(boxes, boxes[:0])]).isfinite().all()
