@@ -42,6 +42,26 @@ def test_coco_results_pair_by_image_id(evaluate):
     assert evaluate(results, "--json", labels=labels).json()["ap"] == 1
 
 
+def test_coco_ids_are_not_taken_for_file_names(evaluate):
+    results = {"a.json": json.dumps([{"image_id": 1, "bbox": [10, 10, 40, 20]}])}
+    assert "must be COCO's too" in evaluate(results, labels={"1.txt": QUAD}).err
+
+
+def test_results_pair_within_their_own_subfolder(evaluate):
+    labels = {"1.txt": "", "day/1.txt": "", "night/1.txt": QUAD}
+    assert evaluate({"night/res_1.txt": QUAD}, "--json", labels=labels).json()["hmean"] == 1
+
+
+def test_two_single_files_pair_whatever_their_names(tmp_path, textdet):
+    write(tmp_path, {"truth.txt": QUAD, "found.txt": QUAD})
+    assert (
+        textdet("evaluate", tmp_path / "truth.txt", tmp_path / "found.txt", "--json").json()[
+            "hmean"
+        ]
+        == 1
+    )
+
+
 def test_results_for_no_labelled_image_show_both_patterns(evaluate):
     outcome = evaluate({"photo-1.txt": QUAD})
     assert (outcome.status, outcome.out) == (1, "")

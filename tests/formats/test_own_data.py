@@ -1,4 +1,5 @@
 import json
+import zipfile
 
 import numpy as np
 import pytest
@@ -6,7 +7,7 @@ from PIL import Image
 from pycocotools import mask as coco_masks
 
 from tests.layouts import listing, write_benchmark
-from tests.samples import QUAD, box, iou, write
+from tests.samples import QUAD, box, iou, turned, write
 from textdet.errors import TextdetError
 from textdet.formats.datasets import load_dataset
 from textdet.formats.images import read_image
@@ -62,6 +63,57 @@ def test_a_listing_finds_its_images(tmp_path, tool, file, hint):
     assert paired(folder) == paired(folder / file) == {"a": "a.jpg"}
 
 
+@pytest.mark.parametrize(
+    ("labels", "files", "image"),
+    [
+        ("labels/val", {"labels/val/a.txt": LINE, "images/val/a.jpg": SIZE}, "images/val/a.jpg"),
+        (
+            "annotations/val.json",
+            {"annotations/val.json": listing("coco", {"a.jpg": []}), "images/val/a.jpg": SIZE},
+            "images/val/a.jpg",
+        ),
+        ("x.json", {"x.json": listing("coco", {"val/a.jpg": []})}, None),
+        (
+            "set",
+            {"set/caf\u00e9.txt": LINE, "set/cafe\u0301.jpg": SIZE, "set/classes.txt": "text"},
+            "set/cafe\u0301.jpg",
+        ),
+    ],
+)
+def test_labels_never_take_another_splits_image(tmp_path, labels, files, image):
+    write(tmp_path, files | {"images/train/a.jpg": SIZE})
+    (record,) = load_dataset(tmp_path / labels).records
+    assert record.image_path == (image and tmp_path / image)
+
+
+def test_a_zip_takes_no_images_from_beside_it(tmp_path):
+    write(tmp_path, {"train_images/a.jpg": SIZE})
+    with zipfile.ZipFile(tmp_path / "test.zip", "w") as archive:
+        archive.writestr("a.txt", LINE)
+    assert paired(tmp_path / "test.zip") == {"a": None}
+
+
+def test_cvat_attributes(tmp_path):
+    entry = {
+        "image_id": 1,
+        "segmentation": [],
+        "bbox": [100, 100, 200, 30],
+        "attributes": {"rotation": 30.0, "ignore": True},
+    }
+    content = {"images": [{"id": 1, "file_name": "a.jpg"}], "annotations": [entry]}
+    (found,) = load_dataset(write(tmp_path, {"a.json": json.dumps(content)})).records[0].instances
+    assert found.ignored
+    assert iou(found.polygon, turned(200, 115, 200, 30, 30)) > 0.999
+
+
+def test_files_of_no_known_format_are_named(tmp_path):
+    dataset = load_dataset(write(tmp_path, {"a.txt": LINE, "b.json": "{}"}))
+    assert [problem.place for problem in dataset.problems] == [str(tmp_path / "b.json")]
+    write(tmp_path, {"c.xml": "<annotations><image><polygon/></image></annotations>"})
+    with pytest.raises(TextdetError, match="expected CTW1500's XML"):
+        load_dataset(tmp_path / "c.xml")
+
+
 def test_two_sets_or_two_formats_in_a_folder_are_refused(tmp_path):
     coco = listing("coco", {"a.jpg": [WORD]})
     with pytest.raises(TextdetError, match=r"test\.json and .*train\.json are two sets"):
@@ -94,7 +146,7 @@ def test_a_yaml_file_says_what_the_content_cannot(tmp_path):
 
 def test_every_kind_of_coco_segmentation(tmp_path):
     mask = np.zeros((48, 64), dtype=np.uint8, order="F")
-    mask[10:30, 10:50] = 1
+    mask[10:30, 10:50] = mask[45, 60] = 1
     packed = {"size": [48, 64], "counts": coco_masks.encode(mask)["counts"].decode()}
     plain = {"size": [48, 64], "counts": [490, *[20, 28] * 39, 20, 690]}
     halves = [box(x, 10, x + 15, 30).polygon.ravel().tolist() for x in (10, 35)]

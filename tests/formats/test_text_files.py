@@ -40,6 +40,7 @@ def read(tmp_path, text, **options):
         CLEAN.replace(",", ";"),
         CLEAN.replace("0,", "0.0,"),
         CLEAN.replace("###", '"###"'),
+        CLEAN.replace("open", '0,"open"').replace("###", '1,"###"'),
         CLEAN.replace("\n", ",,\n"),
         CLEAN.replace(",open", ",Latin,open").replace(",###", ",None,###"),
     ],
@@ -66,6 +67,36 @@ def test_numbers_after_a_curve_stay_text(tmp_path, word):
 def test_quadrangles_and_curves_may_share_a_file(tmp_path):
     dataset = read(tmp_path, f"{QUAD},a\n{CURVE},b\n{CURVE},7\n{QUAD},8")
     assert [len(each.polygon) for each in dataset.records[0].instances] == [4, 6, 6, 4]
+
+
+@pytest.mark.parametrize("other", ["###", "open"])
+def test_polygons_with_no_text_keep_every_point(tmp_path, other):
+    longer = f"{CURVE},-4,6"
+    dataset = read(tmp_path, f"{longer}\n{QUAD}\n{QUAD},\n{CURVE}\n{CURVE},{other}")
+    assert [len(each.polygon) for each in dataset.records[0].instances] == [7, 4, 4, 6, 6]
+
+
+def test_six_points_beside_quadrangles_are_never_cut_silently(tmp_path):
+    assert len(read(tmp_path, f"{CURVE}\n{QUAD},###").records[0].instances[0].polygon) == 6
+    with pytest.raises(TextdetError, match=":1: this is either"):
+        read(tmp_path, f"{CURVE}\n{QUAD},open")
+
+
+def test_a_quadrangle_in_the_corner_is_not_a_turned_box(tmp_path):
+    assert read(tmp_path, "0 0 100 0 100 30 0 30 hello").format == "icdar2015"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (f"0.9,{QUAD}", "start with a class or a confidence"),
+        ("0 0.5 0.5 0.2 0.1", "expected pixels"),
+        ("2 0.1 0.1 0.5 0.1 0.5 0.3 0.1 0.3", "expected pixels"),
+    ],
+)
+def test_other_layouts_are_refused(tmp_path, text, message):
+    with pytest.raises(TextdetError, match=message):
+        read(tmp_path, text)
 
 
 def test_icdar2013_words_may_hold_commas_and_quotes(tmp_path):
@@ -151,6 +182,10 @@ def test_faulty_polygons_are_repaired_or_ignored_and_reported_once(tmp_path, tex
         (f"{CURVE},####0.9\n{QUAD},####0.5", [6, 4], [0.9, 0.5]),
         (f"{QUAD},open\n{QUAD},12", [4, 4], [None, None]),
         ("1,2,30,40,0.9", [4], [0.9]),
+        ("10 10 110 40 0.9 0", [4], [0.9]),
+        (f"{QUAD},0.9,0\n{QUAD},1,0", [4, 4], [0.9, 1]),
+        (f"{CURVE},0.9,hi\n{QUAD},0.8,yo\n{QUAD},0.7,2024", [6, 4, 4], [0.9, 0.8, 0.7]),
+        ("0.5,0,100,0,100,30,0.5,30", [4], [None]),
     ],
 )
 def test_results_with_and_without_confidences(tmp_path, text, points, scores):

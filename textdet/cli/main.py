@@ -20,6 +20,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parser.parse_args(arguments)
     try:
         options.run(options)
+    except BrokenPipeError:  # as under `| head`
+        return 141
     except (TextdetError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 1

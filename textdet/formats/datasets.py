@@ -3,11 +3,12 @@
 import logging
 from collections import defaultdict
 from dataclasses import replace
+from os.path import expanduser
 from pathlib import Path
 
 import yaml
 
-from textdet.choices import PROTOCOLS, check_choice
+from textdet.choices import FORMATS, PROTOCOLS, check_choice
 from textdet.errors import TextdetError
 from textdet.formats.benchmarks import BENCHMARKS, Benchmark, Part
 from textdet.formats.image_pairing import attach_images, unlabelled_records
@@ -15,6 +16,7 @@ from textdet.formats.labels import NoLabelsError, read_labels
 from textdet.formats.names import some_of
 from textdet.formats.records import Dataset
 
+_LABEL_FOLDERS = ("labels", "annotations", "gt", "gts")
 _YAML_KEYS = ("labels", "images", "format", "protocol", "shape", "frame")
 
 logger = logging.getLogger(__name__)
@@ -35,7 +37,7 @@ def load_dataset(
     """
     if isinstance(source, str) and source in BENCHMARKS:
         return _load_benchmark(BENCHMARKS[source], images)
-    path = Path(source).expanduser()
+    path = _expanded(source)
     if not path.exists():
         families = ", ".join(dict.fromkeys(name.rpartition("_")[0] for name in BENCHMARKS))
         raise TextdetError(
@@ -43,23 +45,18 @@ def load_dataset(
             f"{families}, each followed by _train, _val, _trainval or _test"
         )
     settings = _read_description(path) if path.suffix.lower() in (".yaml", ".yml") else {}
-    labels = path.parent / (settings.get("labels") or settings["images"]) if settings else path
+    labels = Path(settings.get("labels") or settings.get("images") or path)
+    label_format = label_format or settings.get("format")
     upright = settings.get("frame", "upright") == "upright"
     if isinstance(images, Path):
         folders = [images]
     else:
-        folders = (
-            [path.parent / settings["images"]] if "images" in settings else _folders_near(labels)
-        )
+        folders = [Path(settings["images"])] if "images" in settings else _folders_near(labels)
     try:
-        dataset = read_labels([labels], label_format or settings.get("format"), option=option)
+        dataset = read_labels([labels], label_format, option=option)
     except NoLabelsError:
-        records = (
-            unlabelled_records([labels], upright=upright)
-            if images and "labels" not in settings
-            else []
-        )
-        if not records:
+        labels_expected = not images or label_format or "labels" in settings
+        if labels_expected or not (records := unlabelled_records([labels], upright=upright)):
             raise
         dataset = Dataset(records, "images", labelled=False)
     if images and dataset.labelled:
@@ -77,25 +74,34 @@ def report_problems(dataset: Dataset, source: object) -> None:
         logger.warning("%s: %d x %s: %s", source, len(found), fault, some_of(found))
 
 
+def _expanded(path: str | Path) -> Path:
+    return Path(expanduser(path))  # noqa: PTH111  (pathlib's raises for an unknown user)
+
+
 def _folders_near(labels: Path) -> list[Path]:
-    folder = labels if labels.is_dir() else labels.parent
-    # The usual layout of images/ beside labels/ or annotations/.
-    beside = folder.absolute().parent / "images"
-    apart = (
-        folder.absolute().name.lower() in ("labels", "annotations", "gt", "gts") and beside.is_dir()
-    )
-    return [beside] if apart else [folder]
+    """`images/train` for `labels/train` or `annotations/train.json`; or the labels' folder."""
+    if labels.suffix.lower() == ".zip":
+        return []  # what lies beside a download may be any other set's images
+    whole = labels.absolute()
+    for folder in whole, whole.parent, whole.parent.parent:
+        if folder.name.lower() in _LABEL_FOLDERS:
+            images, inside = folder.parent / "images", whole.relative_to(folder)
+            for candidate in images / inside.parent / inside.stem, images / inside.parent:
+                if candidate.is_dir():
+                    return [candidate]
+    return [labels if labels.is_dir() else labels.parent]
 
 
 def _read_description(path: Path) -> dict[str, str]:
     try:
-        content = yaml.safe_load(path.read_bytes())
+        content = yaml.load(path.read_bytes(), yaml.BaseLoader)  # every value stays a string
     except yaml.YAMLError as error:
         raise TextdetError(f"{path}: not YAML: {error}") from error
-    if not isinstance(content, dict) or not content.keys() & {"labels", "images"}:
+    settings = {k: str(v) for k, v in content.items() if v} if isinstance(content, dict) else {}
+    if not settings.keys() & {"labels", "images"}:
         raise TextdetError(f"{path}: expected `labels: PATH`, `images: FOLDER` or both")
-    settings = {str(key): str(value) for key, value in content.items()}
     choices = {
+        "format": FORMATS,
         "protocol": PROTOCOLS,
         "shape": ("quadrangle", "curved"),
         "frame": ("upright", "stored"),
@@ -104,10 +110,10 @@ def _read_description(path: Path) -> dict[str, str]:
         check_choice(f"a key in {path}", key, _YAML_KEYS)
         if key in choices:
             check_choice(f"{path}: {key}", value, choices[key])
-        elif key != "format":
-            settings[key] = str(Path(value).expanduser())
-            if not (path.parent / settings[key]).exists():
-                raise TextdetError(f"{path}: {key}: {path.parent / settings[key]} does not exist")
+        else:
+            settings[key] = str(path.parent / _expanded(value))
+            if not Path(settings[key]).exists():
+                raise TextdetError(f"{path}: {key}: {settings[key]} does not exist")
     return settings
 
 

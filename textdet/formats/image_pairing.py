@@ -7,7 +7,7 @@ from pathlib import Path
 from textdet.errors import TextdetError
 from textdet.formats.images import IMAGE_SUFFIXES, read_sizes
 from textdet.formats.labels import LISTING_FORMATS
-from textdet.formats.names import natural_order, pair_names, short_names, some_of
+from textdet.formats.names import pair_names, some_of, with_short_names
 from textdet.formats.records import Dataset, ImageRecord, Problem
 from textdet.formats.sources import files_below
 
@@ -15,39 +15,43 @@ _FRAME_SLACK = 1  # pixels; tools disagree on whether the last column is width o
 
 
 def unlabelled_records(folders: Sequence[Path], *, upright: bool) -> list[ImageRecord]:
-    paths = [path for folder in folders for path in files_below(folder, IMAGE_SUFFIXES)]
-    names = short_names([path.as_posix() for path in paths])
-    records = [
-        ImageRecord(name, [], path, upright) for name, path in zip(names, paths, strict=True)
-    ]
-    return sorted(records, key=lambda record: natural_order(record.name))
+    return with_short_names(
+        [
+            ImageRecord(path.relative_to(folder).as_posix(), [], path, upright)
+            for folder in folders
+            for path in files_below(folder, IMAGE_SUFFIXES)
+        ]
+    )
 
 
 def attach_images(dataset: Dataset, folders: Sequence[Path], *, upright: bool) -> Dataset:
     """Records whose image is not there keep no path, and are among the problems."""
     paths = [_hinted_path(record, folders) for record in dataset.records]
-    problems = list(dataset.problems)
+    problems, images = list(dataset.problems), []
     listing = dataset.format in LISTING_FORMATS
     if not listing or None in paths:
         images = unlabelled_records(folders, upright=upright)
-        pairs = pair_names([each.name for each in dataset.records], [each.name for each in images])
-        for index, image in pairs.items():
+        names = ([each.full_name for each in side] for side in (dataset.records, images))
+        for index, image in pair_names(*names).items():
             # A file's own name beats the path inside it, which a copied LabelMe file leaves stale.
             if not listing or paths[index] is None:
                 paths[index] = images[image].image_path
-        if not listing and any(paths):
-            used = set(paths)
-            spare = (image.image_path for image in images if image.image_path not in used)
-            problems += (
-                Problem(str(path), "image with no label file (left out)") for path in spare
-            )
     if not any(paths):
-        return dataset
+        fault = "images, none of which alone has a label's name"
+        return (
+            replace(dataset, problems=[*problems, Problem(str(folders[0]), fault)])
+            if images
+            else dataset
+        )
+    if not listing:
+        used = set(paths)
+        spare = (image.image_path for image in images if image.image_path not in used)
+        problems += (Problem(str(path), "image with no label file (left out)") for path in spare)
     records = []
     for record, path in zip(dataset.records, paths, strict=True):
         if path is None:
             problems.append(
-                Problem(record.image_hint or record.name, "labels with no image (left out)")
+                Problem(record.image_hint or record.name, "labels with no image (not trained on)")
             )
             records.append(record)
         else:
@@ -62,8 +66,9 @@ def with_images_only(dataset: Dataset, source: str) -> Dataset:
     if not records:
         names = some_of([record.name for record in dataset.records])
         raise TextdetError(
-            f"found no image for the labels in {source} ({names}). Put the images beside them, "
-            "or name both in a YAML file: `labels: PATH` and `images: FOLDER`"
+            f"found no image for the labels in {source} ({names}). Images inside a zip are not "
+            "read. Put them beside the unzipped labels, or name both in a YAML file: "
+            "`labels: PATH` and `images: FOLDER`"
         )
     return replace(dataset, records=records)
 
@@ -81,14 +86,14 @@ def _framed(record: ImageRecord, path: Path, problems: list[Problem]) -> ImageRe
     try:
         stored, turned = read_sizes(path)
     except TextdetError:
-        problems.append(Problem(str(path), "image that cannot be read (left out)"))
+        problems.append(Problem(str(path), "image that cannot be read (not trained on)"))
         return replace(record, image_path=None)
     upright = record.upright
     if stored != turned and record.size in (stored, turned):
         upright = record.size == turned  # the labels' own statement of the size settles it
     size = turned if upright else stored
     if record.size not in (None, size):
-        fault = "image of another size than its labels state (left out)"
+        fault = "image of another size than its labels state (not trained on)"
         problems.append(Problem(f"{path} ({size[0]} x {size[1]})", fault))
         return replace(record, image_path=None)
     problems += (

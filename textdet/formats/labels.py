@@ -2,19 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from textdet.choices import FORMATS, LINE_FORMATS, check_choice
 from textdet.errors import TextdetError
-from textdet.formats.names import name_after_file, natural_order, short_names
+from textdet.formats.names import name_after_file, with_short_names
 from textdet.formats.readers import coco, toolkits, totaltext
 from textdet.formats.readers.ctw1500_xml import read_xml_file
 from textdet.formats.readers.line_detection import detect_line_format
 from textdet.formats.readers.lines import read_lines
 from textdet.formats.readers.rows import Row
-from textdet.formats.records import Dataset, ImageRecord
+from textdet.formats.records import Dataset, ImageRecord, Problem
 from textdet.formats.repair import repair
 from textdet.formats.sources import LabelFile, label_files
 
@@ -50,7 +49,7 @@ def read_labels(
     if label_format:
         check_choice(option, label_format, FORMATS)
     shown = ", ".join(map(str, sources[:3]))
-    by_format, line_files = _read_files(sources, label_format)
+    by_format, line_files, unknown = _read_files(sources, label_format)
     rows = [row for each in line_files.values() for row in each]
     if by_format and label_format not in LINE_FORMATS and not any(len(r.numbers) > 3 for r in rows):
         # Beside other labels these are notes, or the empty files of images with no text.
@@ -76,6 +75,7 @@ def read_labels(
         raise TextdetError(
             f"{shown}: no coordinate is above 1; expected pixels, not shares of the image"
         )
+    problems += (Problem(file, "JSON file of no known format (skipped)") for file in unknown)
     return Dataset(records, label_format, curved=has_curves(records), problems=problems)
 
 
@@ -86,8 +86,8 @@ def has_curves(records: Sequence[ImageRecord]) -> bool:
 
 def _read_files(
     sources: Sequence[Path], wanted: str | None
-) -> tuple[dict[str, list[ImageRecord]], dict[str, list[Row]]]:
-    """The records of each self-describing format, and the rows of each plain text file."""
+) -> tuple[dict[str, list[ImageRecord]], dict[str, list[Row]], list[str]]:
+    """Records by self-describing format, rows by plain text file, and JSON files of no format."""
     by_format: dict[str, list[ImageRecord]] = defaultdict(list)
     line_files: dict[str, list[Row]] = {}
     listings: dict[str, str] = {}
@@ -110,9 +110,9 @@ def _read_files(
             raise TextdetError(f"{file.shown} is the second file about the image {image}; keep one")
         else:
             line_files[image] = [Row.split(*line) for line in file.lines()]
-    if unknown and not by_format and not line_files:
+    if unknown and not by_format and not any(line_files.values()):
         raise TextdetError(f"{unknown[0]}: expected the JSON of COCO, MMOCR, LabelMe or textdet")
-    return by_format, line_files
+    return by_format, line_files, unknown
 
 
 def _read_described(file: LabelFile) -> tuple[str, list[ImageRecord]] | None:
@@ -141,9 +141,8 @@ def _read_described(file: LabelFile) -> tuple[str, list[ImageRecord]] | None:
 
 
 def _named(records: list[ImageRecord], shown: str) -> list[ImageRecord]:
-    names = short_names([record.name for record in records])
-    for name, uses in Counter(names).most_common(1):
+    records = with_short_names(records)
+    for name, uses in Counter(record.name for record in records).most_common(1):
         if uses > 1:
             raise TextdetError(f"{shown} lists the image {name} {uses} times; keep one entry")
-    named = [replace(record, name=name) for record, name in zip(records, names, strict=True)]
-    return sorted(named, key=lambda record: natural_order(record.name))
+    return records

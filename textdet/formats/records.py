@@ -32,6 +32,11 @@ class ImageRecord:
     size: tuple[int, int] | None = None  # width and height, in that frame
     image_hint: str | None = None  # the image's path as the labels spell it
     image_id: int | str | None = None  # COCO's
+    shared_folders: str = ""  # what `name` leaves out, since the whole set has it
+
+    @property
+    def full_name(self) -> str:
+        return self.shared_folders + self.name
 
     def read_image(self) -> Pixels:
         if self.image_path is None:

@@ -12,6 +12,8 @@ from typing import Any
 from textdet.errors import TextdetError
 
 LABEL_SUFFIXES = frozenset({".txt", ".gt", ".json", ".xml", ".mat"})
+# Text files that people and labelling tools leave beside labels.
+_NOTES = frozenset({"readme", "license", "licence", "notes", "classes", "filestate", "rec_gt"})
 MAX_UNPACKED_BYTES = 2 * 1024**3
 
 
@@ -59,7 +61,8 @@ def expecting(place: str, expected: str) -> Iterator[None]:
 
 def _is_wanted(path: PurePath, suffixes: Collection[str]) -> bool:
     hidden = any(part.startswith(".") or part == "__MACOSX" for part in path.parts)
-    return path.suffix.lower() in suffixes and not hidden
+    note = path.suffix.lower() == ".txt" and path.stem.lower() in _NOTES
+    return path.suffix.lower() in suffixes and not hidden and not note
 
 
 def files_below(folder: Path, suffixes: Collection[str]) -> list[Path]:
@@ -89,13 +92,18 @@ def label_files(sources: Iterable[Path]) -> Iterator[LabelFile]:
             raise TextdetError(f"{source} does not exist")
         elif source.suffix.lower() == ".zip":
             yield from _zipped_files(source)
+        elif source.suffix.lower() not in (*LABEL_SUFFIXES, "", ".csv"):
+            kinds = ", ".join(sorted(LABEL_SUFFIXES))
+            raise TextdetError(
+                f"{source}: expected a folder, a .zip, or a file that ends in {kinds}"
+            )
         else:
             yield LabelFile(PurePosixPath(source.name), str(source), source.read_bytes())
 
 
 def _zipped_files(source: Path) -> Iterator[LabelFile]:
     try:
-        with zipfile.ZipFile(source) as archive:
+        with zipfile.ZipFile(source, metadata_encoding="utf-8") as archive:
             members = {PurePosixPath(m.filename.replace("\\", "/")): m for m in archive.infolist()}
             wanted = sorted(path for path in members if _is_wanted(path, LABEL_SUFFIXES))
             if sum(members[path].file_size for path in wanted) > MAX_UNPACKED_BYTES:
@@ -107,3 +115,5 @@ def _zipped_files(source: Path) -> Iterator[LabelFile]:
     # zipfile raises RuntimeError for passwords and unknown compression.
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise TextdetError(f"{source}: cannot be read as a zip: {error}") from error
+    except UnicodeDecodeError as error:
+        raise TextdetError(f"{source}: its files' names are not UTF-8; unzip it first") from error

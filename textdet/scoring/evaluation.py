@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from textdet.choices import LINE_FORMATS
 from textdet.errors import TextdetError
 from textdet.formats.datasets import report_problems
 from textdet.formats.labels import read_labels
@@ -68,11 +69,23 @@ def read_scenes(
 
 
 def _pair(truths: Sequence[ImageRecord], results: Dataset, source: Path) -> dict[int, int]:
-    names = [record.name for record in results.records]
-    by_id = results.format == "coco" and not any(record.image_hint for record in results.records)
-    wanted = [str(t.image_id) if by_id and t.image_id is not None else t.name for t in truths]
+    names = [record.full_name for record in results.records]
+    wanted = [record.full_name for record in truths]
+    by_id = results.format == "coco" and any(not record.image_hint for record in results.records)
+    if by_id:
+        if any(record.image_id is None for record in truths):
+            raise TextdetError(
+                f"{source} names images by COCO's ids, so the labels must be COCO's too"
+            )
+        wanted = [str(record.image_id) for record in truths]
     pairs = pair_names(wanted, names)
-    if names and not pairs:
+    if (
+        len(wanted) == len(names) == 1
+        and source.suffix == ".txt"
+        and results.format in LINE_FORMATS
+    ):
+        pairs = {0: 0}  # one file against one image, whatever they are called
+    if not pairs and any(record.instances for record in results.records):
         raise TextdetError(
             f"no result in {source} is about a labelled image: "
             f"the labels are for {some_of(wanted)}, and the results for {some_of(names)}"

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import logging
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import jinja2
 import numpy as np
 from PIL import Image
 
+from textdet.errors import TextdetError
 from textdet.files import atomic_write
 from textdet.formats.records import ImageRecord, TextInstance
 from textdet.geometry.polygons import Floats
@@ -25,6 +27,8 @@ _WORST_OF_EACH_KIND = 6  # so that no filter comes up empty
 _PICTURE_SIDE = 1280
 _CURVE_POINTS = 400
 _PLOTTED_IOUS = np.arange(6, 20) / 20
+
+logger = logging.getLogger(__name__)
 
 
 def write_report(path: Path, evaluation: Evaluation, title: str) -> None:
@@ -99,8 +103,12 @@ def _figure(record: ImageRecord, errors: Errors) -> dict[str, Any]:
     }
 
 
-def _embedded(record: ImageRecord) -> str:
-    picture, encoded = Image.fromarray(record.read_image()), io.BytesIO()
+def _embedded(record: ImageRecord) -> str | None:
+    try:
+        picture, encoded = Image.fromarray(record.read_image()), io.BytesIO()
+    except TextdetError as error:
+        logger.warning("%s", error)
+        return None
     picture.thumbnail((_PICTURE_SIDE, _PICTURE_SIDE))
     picture.save(encoded, "JPEG", quality=75)
     return base64.b64encode(encoded.getvalue()).decode()

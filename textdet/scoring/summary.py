@@ -48,6 +48,8 @@ def why_zero(scenes: Sequence[Scene], score_threshold: float | None = None) -> s
         if best < score_threshold:
             return f"nothing passed the score threshold {score_threshold:g}; the best is {best:.3g}"
         scenes = [scene.above(score_threshold) for scene in scenes]
+    if not any(scene.counted.any() for scene in scenes):
+        return "every detection lies in an ignored region"
     closest = max(scene.closest.iou.max(initial=0) for scene in scenes)
     if not closest:
         return "nothing overlapped the labelled text: check the scale, and the order of x and y"

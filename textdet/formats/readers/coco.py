@@ -1,16 +1,19 @@
 """COCO's annotation files, and its lists of results."""
 
+import math
 from typing import Any
 
 import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-from textdet.formats.readers.values import box_corners, make_instance, stated_size
+from textdet.formats.readers.values import NOWHERE, make_instance, stated_size, turned_corners
 from textdet.formats.records import IGNORED_TEXT, ImageRecord, TextInstance
 from textdet.formats.sources import LabelFile, expecting
+from textdet.geometry.polygons import signed_area
 
 _TEXT_KEYS = ("text", "transcription", "utf8_string")
+_SPECK_SHARE = 0.05
 _MAX_MASK_PIXELS = 200_000_000
 
 
@@ -57,27 +60,34 @@ def read_instance(place: str, entry: Any, *, unreadable: bool = False) -> TextIn
     fields = {**(entry.get("attributes") or {}), **entry}
     return make_instance(
         place,
-        _points(entry),
+        _points(fields),
         next((fields[key] for key in _TEXT_KEYS if key in fields), ""),
-        ignored=unreadable or entry.get("iscrowd") or entry.get("ignore") or False,
+        ignored=unreadable or fields.get("iscrowd") or fields.get("ignore") or False,
         score=entry.get("score"),
     )
 
 
-def _points(entry: Any) -> ArrayLike:
-    parts = entry.get("segmentation") or entry.get("polys")
+def _points(fields: Any) -> ArrayLike:
+    parts = fields.get("segmentation") or fields.get("polys")
     if isinstance(parts, dict):
-        parts = _trace_run_lengths(parts)
+        parts = _trace_run_lengths(parts) or [NOWHERE]
     elif parts and not isinstance(parts[0], list):
         parts = [parts]
-    parts = [np.asarray(part, dtype=float) for part in parts or [] if len(part)]
+    parts = [np.asarray(part, dtype=float).reshape(-1, 2) for part in parts or [] if len(part)]
     if not parts:
-        x, y, width, height = map(float, entry["bbox"])
-        return box_corners(x, y, x + width, y + height)
+        x, y, width, height = map(float, fields["bbox"])
+        # CVAT keeps a turned box as an upright one and its degrees.
+        return turned_corners(x, y, width, height, math.radians(fields.get("rotation") or 0))
+    if all(len(part) == 1 for part in parts):
+        return np.concatenate(parts)
+    areas = [abs(signed_area(part)) for part in parts]
+    parts = [
+        p for p, area in zip(parts, areas, strict=True) if not area < _SPECK_SHARE * max(areas)
+    ]
     if len(parts) == 1:
         return parts[0]
-    points = np.concatenate([part.reshape(-1, 2) for part in parts])
-    if all(part.shape == (2,) for part in parts) or not np.isfinite(points).all():
+    points = np.concatenate(parts)
+    if not np.isfinite(points).all():
         return points
     # One instance is one polygon, so the pieces of an occluded word are wrapped together.
     return shapely.get_coordinates(shapely.MultiPoint(points).convex_hull)

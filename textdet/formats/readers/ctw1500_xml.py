@@ -14,7 +14,9 @@ def read_xml_file(file: LabelFile) -> list[ImageRecord]:
         root = ElementTree.fromstring(file.text().lstrip())
     except ElementTree.ParseError as error:
         raise TextdetError(f"{file.shown}:{error.position[0]}: not XML: {error}") from error
-    if len(root.findall(".//image")) != 1:
+    if len(root.findall(".//image")) != 1 or any(
+        e.tag != "box" for e in root.findall(".//image/*")
+    ):
         raise TextdetError(f"{file.shown}: expected CTW1500's XML: one <image> of <box> elements")
     instances = []
     for number, box in enumerate(root.iter("box"), 1):

@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 
 from textdet.errors import TextdetError
+from textdet.formats.readers.polygon_rows import PolygonLayout
 from textdet.formats.readers.rows import NUMBER, Row
-from textdet.formats.readers.values import box_corners, make_instance
+from textdet.formats.readers.values import box_corners, make_instance, turned_corners
 from textdet.formats.records import ImageRecord, TextInstance
 from textdet.formats.sources import expecting
-from textdet.geometry.rotated_boxes import RotatedBoxes
 
 CTW_TEXT_MARK = "####"
 
@@ -50,38 +50,13 @@ def _read_ctw_marked(row: Row) -> TextInstance:
 
 
 def _read_turned_box(row: Row) -> TextInstance:
-    (_, difficult, x, y, width, height, angle), text = row.take(7)
-    centre = np.array([[x + width / 2, y + height / 2]])
-    box = RotatedBoxes(centre, np.array([[width, height] * 2]) / 2, np.array([angle]))
-    return make_instance(row.place, box.corners()[0], text, ignored=difficult)
+    (_, difficult, *box), text = row.take(7)
+    return make_instance(row.place, turned_corners(*box), text, ignored=difficult)
 
 
-def _read_polygon(row: Row, *, fixed: int | None, worded: bool, swapped: bool) -> TextInstance:
-    count = len(row.numbers)
-    if fixed is None and row.worded and count % 2 and not worded:
-        count -= 1  # a confidence before the text
-    elif not row.worded:
-        # Where the other lines end in text, this one's text is a number.
-        count = (count - worded) // 2 * 2
-    points, text = row.take(fixed or max(count, 2))
-    instance = make_instance(row.place, points, text)
+def _read_polygon(row: Row, *, layout: PolygonLayout, swapped: bool) -> TextInstance:
+    instance = make_instance(row.place, *row.take(layout.coordinates_in(row)))
     return replace(instance, polygon=instance.polygon[:, ::-1]) if swapped else instance
-
-
-def counts_before_words(rows: Sequence[Row]) -> set[int]:
-    """How many coordinates the lines have whose text is plainly not more of them."""
-    return {len(row.numbers) // 2 * 2 for row in rows if row.worded and len(row.numbers) >= 8}
-
-
-def _polygon_reader(rows: Sequence[Row], *, swapped: bool) -> Callable[[Row], TextInstance]:
-    counts = counts_before_words(rows)
-    fixed = min(counts) if len(counts) == 1 else None
-    if fixed and any(not 0 <= len(row.numbers) - fixed <= 4 for row in rows if not row.worded):
-        fixed = None
-    confident = all(len(row.numbers) % 2 for row in rows)
-    return partial(
-        _read_polygon, fixed=fixed, worded=bool(counts) and not confident, swapped=swapped
-    )
 
 
 _READERS: dict[str, tuple[Callable[[Row], TextInstance], str]] = {
@@ -102,7 +77,8 @@ def read_lines(
     if label_format in _READERS:
         read, expected = _READERS[label_format]
     else:
-        read = _polygon_reader(rows, swapped=label_format == "polygons_yx")
+        layout = PolygonLayout.of(rows, results=results)
+        read = partial(_read_polygon, layout=layout, swapped=label_format == "polygons_yx")
         expected = "pairs of coordinates, then any text"
     instances = []
     for row in rows:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from textdet.errors import TextdetError
 from textdet.formats.names import name_after_file
-from textdet.formats.readers.values import box_corners, make_instance, stated_size
+from textdet.formats.readers.values import NOWHERE, box_corners, make_instance, stated_size
 from textdet.formats.records import ImageRecord, TextInstance
 from textdet.formats.sources import LabelFile, expecting
 from textdet.formats.writers import RESULTS_FORMAT_VERSION
@@ -58,7 +58,7 @@ def _scored(place: str, polygons: Any, scores: Any) -> list[TextInstance]:
     with expecting(place, "polygons, and as many scores"):
         pairs = zip(polygons, scores or [None] * len(polygons), strict=True)
         return [
-            make_instance(f"{place}, polygon {number}", points, score=score)
+            make_instance(f"{place}, polygon {number}", points or NOWHERE, score=score)
             for number, (points, score) in enumerate(pairs, 1)
         ]
 
@@ -77,8 +77,9 @@ def read_paddleocr(file: LabelFile) -> list[ImageRecord]:
 def _paddleocr_instance(place: str, entry: Any) -> TextInstance:
     if isinstance(entry, list):  # its detector saves bare points
         return make_instance(place, entry)
+    text = entry.get("transcription")
     return make_instance(
-        place, entry["points"], entry.get("transcription"), score=entry.get("score")
+        place, entry["points"], text, ignored=text == "*", score=entry.get("score")
     )
 
 

@@ -1,12 +1,22 @@
 """The checks that every reader makes on an instance's values."""
 
+import re
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from textdet.formats.records import IGNORED_TEXT, TextInstance
+from textdet.geometry.rotated_boxes import RotatedBoxes
 
 MAX_COORDINATE = 10_000_000
 MAX_POINTS = 10_000
+NOWHERE = (0, 0)  # stands for an empty mask or polygon, which `repair` then reports
+_IGNORED_LAST = re.compile(rf'(^|[,;\s])"?{IGNORED_TEXT}"?[,;]*$')
+
+
+def marks_ignored(text: str) -> bool:
+    """Some sets put a column, such as a script or a flag, before the mark."""
+    return IGNORED_TEXT in text and _IGNORED_LAST.search(text) is not None
 
 
 def make_instance(
@@ -31,12 +41,18 @@ def make_instance(
     if score is not None and not np.isfinite(score := float(score)):
         raise ValueError(f"the confidence is {score}")
     text = "" if text is None else str(text).strip()
-    ignored = bool(ignored) or text == IGNORED_TEXT
+    ignored = bool(ignored) or marks_ignored(text)
     return TextInstance(coordinates.reshape(-1, 2), text, ignored, score, script, place)
 
 
 def box_corners(x0: float, y0: float, x1: float, y1: float) -> list[float]:
     return [x0, y0, x1, y0, x1, y1, x0, y1]
+
+
+def turned_corners(x: float, y: float, width: float, height: float, angle: float) -> ArrayLike:
+    """An upright box from its top left, then turned clockwise about its centre."""
+    centre = np.array([[x + width / 2, y + height / 2]])
+    return RotatedBoxes(centre, np.array([[width, height] * 2]) / 2, np.array([angle])).corners()[0]
 
 
 def stated_size(width: object, height: object) -> tuple[int, int] | None:
