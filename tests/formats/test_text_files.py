@@ -41,7 +41,8 @@ def read(tmp_path, text, **options):
         CLEAN.replace("0,", "0.0,"),
         CLEAN.replace("###", '"###"'),
         CLEAN.replace("open", '0,"open"').replace("###", '1,"###"'),
-        CLEAN.replace("\n", ",,\n"),
+        CLEAN.replace("\n", ",,\n,,,,\n"),
+        re.sub(r"[^,\n]+", r'"\g<0>"', CLEAN),
         CLEAN.replace(",open", ",Latin,open").replace(",###", ",None,###"),
     ],
 )

@@ -30,7 +30,7 @@ class LabelFile:
         return [
             (f"{self.shown}:{number}", line.strip())
             for number, line in enumerate(lines, 1)
-            if line.strip()
+            if line.strip().strip(",;")  # a spreadsheet's blank rows keep their separators
         ]
 
     def text(self) -> str:

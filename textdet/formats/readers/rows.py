@@ -6,6 +6,7 @@ from dataclasses import dataclass
 # "000" is the tail of a transcription such as 1,000, never a coordinate.
 _NUMBER = r"[-+]?(?:(?:0|[1-9][0-9]*+)(?:\.[0-9]*+)?|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
 NUMBER = re.compile(_NUMBER)
+_QUOTED_NUMBER = re.compile(rf'"({_NUMBER})"(?=[,;\t])')
 _FIRST_SEPARATOR = re.compile(r"[^,;\s]*+\s*+([,;]?)")
 _LEADING_NUMBERS = {
     ",": re.compile(rf"(?:{_NUMBER}\s*+(?:,\s*+|$))*+"),
@@ -24,6 +25,8 @@ class Row:
 
     @classmethod
     def split(cls, place: str, line: str) -> "Row":
+        if line.startswith('"'):
+            line = _QUOTED_NUMBER.sub(r"\1", line)
         separator = _FIRST_SEPARATOR.match(line)[1] or None  # type: ignore[index]
         leading = _LEADING_NUMBERS[separator].match(line)[0]  # type: ignore[index]
         numbers = [float(field) for field in leading.split(separator) if field.strip()]
