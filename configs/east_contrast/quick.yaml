@@ -2,12 +2,12 @@
 _BASE_: cpu_icdar2015.yaml
 MODEL:
   EAST:
-    CONTRAST: {START_ITER: 300}
+    CONTRAST: {START_ITER: 150}
 DATASETS:
   TRAIN: [synth_train]
   VAL: [synth_val]
   TEST: [synth_test]
 INPUT:
   CROP: {SIZE: 192, SCALES: [0.8, 1.2]}
-SOLVER: {IMS_PER_BATCH: 6, BASE_LR: 0.0015, WARMUP_ITERS: 30, MAX_ITER: 400}
+SOLVER: {IMS_PER_BATCH: 6, BASE_LR: 0.0015, WARMUP_ITERS: 30, MAX_ITER: 200}
 OUTPUT_DIR: output/east_contrast/quick
