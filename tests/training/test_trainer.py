@@ -63,6 +63,33 @@ def test_an_image_without_text_pushes_scores_down(method, labels):
     assert scorer.bias.grad[0] > 0
 
 
+def test_accumulating_parts_gives_the_step_of_the_whole_batch(tmp_path):
+    class MeanBrightness(torch.nn.Linear):
+        def forward(self, batch):
+            sizes.append(len(batch))
+            means = torch.stack([sample["image"].float().mean()[None] / 255 for sample in batch])
+            return {"loss": super().forward(means).square().mean()}
+
+    write_dataset(tmp_path, SceneSettings(), 3, seed=0)
+    sizes, weights = [], []
+    for parts in 1, 2:
+        settings = {
+            "IMS_PER_BATCH": 4,
+            "ACCUMULATION_STEPS": parts,
+            "OPTIMIZER": "SGD",
+            "BASE_LR": 0.1,
+            "WARMUP_ITERS": 0,
+            "AMP.ENABLED": False,
+        }
+        cfg = small_config("core_text", {f"SOLVER.{key}": value for key, value in settings.items()})
+        torch.manual_seed(0)
+        model = MeanBrightness(1, 1)
+        Trainer(cfg, model, load_dataset(tmp_path).records).run()
+        weights.append(model.state_dict())
+    assert sizes == [4, 4, 2, 2, 2, 2]
+    torch.testing.assert_close(*weights)
+
+
 def test_lookahead_equals_its_definition():
     weight = torch.nn.Parameter(torch.zeros(1))
     optimizer, visited = torch.optim.SGD([weight], lr=1), []

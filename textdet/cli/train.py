@@ -2,10 +2,15 @@
 
 import argparse
 import json
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from textdet.errors import TextdetError
+
+if TYPE_CHECKING:
+    from detectron2.config import CfgNode
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +28,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="go on from the checkpoint in OUTPUT_DIR, if there is one",
     )
-    add("--num-gpus", type=int, default=1, metavar="N", help="GPUs on each machine")
+    add(
+        "--num-gpus",
+        type=int,
+        default=1,
+        metavar="N",
+        help="workers on each machine: GPUs, or processes if there is no GPU",
+    )
     add("--num-machines", type=int, default=1, metavar="N")
     add("--machine-rank", type=int, default=0, metavar="N")
     add("--dist-url", default="auto", metavar="URL", help="tcp://HOST:PORT of machine 0")
@@ -33,32 +44,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     if find_spec("detectron2") is None:
         raise TextdetError("training needs detectron2: run `make env` in a checkout of textdet")
-    import torch
-    from detectron2.engine import launch
+    from textdet.training.config import load_config
+    from textdet.training.devices import choose_device
+    from textdet.training.launch import Workers, launch
 
-    if options.num_gpus * options.num_machines > 1 and options.num_gpus > torch.cuda.device_count():
-        raise TextdetError(
-            f"--num-gpus is {options.num_gpus}, but PyTorch finds {torch.cuda.device_count()}"
-        )
-    launch(
-        _work,
-        options.num_gpus,
-        options.num_machines,
-        options.machine_rank,
-        options.dist_url,
-        (options,),
+    cfg = load_config(options.config_file, options.overrides)
+    on_gpus = choose_device(cfg).type == "cuda"
+    workers = Workers(
+        on_gpus, options.num_gpus, options.num_machines, options.machine_rank, options.dist_url
     )
+    launch(partial(_work, cfg, eval_only=options.eval_only, resume=options.resume), workers)
 
 
-def _work(options: argparse.Namespace) -> None:
+def _work(cfg: "CfgNode", *, eval_only: bool, resume: bool) -> None:
     from detectron2.utils import comm
 
-    from textdet.training.config import load_config
     from textdet.training.logs import run_log
     from textdet.training.run import run
 
-    cfg = load_config(options.config_file, options.overrides)
     with run_log(Path(cfg.OUTPUT_DIR)):
-        results = run(cfg, eval_only=options.eval_only, resume=options.resume)
+        results = run(cfg, eval_only=eval_only, resume=resume)
     if comm.is_main_process():
         print(json.dumps(results, indent=2))

@@ -70,6 +70,11 @@ def load_config(config_file: str | Path, overrides: Sequence[str] = ()) -> CfgNo
 def _check(cfg: CfgNode) -> None:
     for key, allowed in _CHOICES.items():
         check_choice(key, attrgetter(key)(cfg), allowed)
-    for key in ("SOLVER.IMS_PER_BATCH", "INPUT.CROP.SIZE", "INPUT.MAX_SIZE_TEST"):
+    for key in (
+        "SOLVER.IMS_PER_BATCH",
+        "SOLVER.ACCUMULATION_STEPS",
+        "INPUT.CROP.SIZE",
+        "INPUT.MAX_SIZE_TEST",
+    ):
         if attrgetter(key)(cfg) < 1:
             raise TextdetError(f"{key} must be at least 1")

@@ -42,6 +42,8 @@ def add_textdet_config(cfg: CfgNode) -> None:
     cfg.SOLVER.OPTIMIZER = "SGD"  # or "AdamW", "RAdam"
     cfg.SOLVER.AMP.ENABLED = True  # on CUDA, and on CPUs that have bfloat16
     cfg.SOLVER.MAX_GRADIENT_NORM = 0.0  # over all tensors together; 0 does not clip
+    # Each worker passes its share of IMS_PER_BATCH in this many parts, to need less memory.
+    cfg.SOLVER.ACCUMULATION_STEPS = 1
     cfg.SOLVER.LOOKAHEAD = CfgNode()
     cfg.SOLVER.LOOKAHEAD.STEPS = 0  # k; 0 turns Lookahead off
     cfg.SOLVER.LOOKAHEAD.ALPHA = 0.5

@@ -6,6 +6,7 @@ from detectron2.modeling import META_ARCH_REGISTRY
 from torch import nn
 
 from textdet.errors import TextdetError
+from textdet.training.methods import find_method
 
 
 def choose_device(cfg: CfgNode) -> torch.device:
@@ -43,5 +44,6 @@ def full_precision(like: torch.Tensor) -> torch.autocast:
 
 def build_model(cfg: CfgNode) -> nn.Module:
     """The config's model with random weights, channels-last, on its device."""
+    find_method(cfg.MODEL.META_ARCHITECTURE)  # a fresh worker may not have imported it yet
     model = META_ARCH_REGISTRY.get(cfg.MODEL.META_ARCHITECTURE)(cfg)
     return model.to(choose_device(cfg), memory_format=torch.channels_last)

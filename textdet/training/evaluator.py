@@ -7,7 +7,7 @@ from pathlib import Path
 
 from detectron2.config import CfgNode
 from detectron2.utils import comm
-from torch import nn
+from torch import distributed, nn
 from tqdm import tqdm
 
 from textdet.formats.records import Dataset
@@ -23,8 +23,12 @@ logger = logging.getLogger(__name__)
 
 def detect_all(cfg: CfgNode, model: nn.Module, dataset: Dataset) -> list[Scene]:
     """Each image's truths and detections at every score. Workers share the images out."""
-    predictor = Predictor(cfg, model, curved_data=dataset.curved)
     workers = comm.get_world_size()
+    if workers > 1:
+        # Each worker has its own BatchNorm statistics, and the first one's get saved.
+        for buffer in model.buffers():
+            distributed.broadcast(buffer, 0)
+    predictor = Predictor(cfg, model, curved_data=dataset.curved)
     share = dataset.records[comm.get_rank() :: workers]
     progress = tqdm(
         share, unit="image", leave=False, disable=None if comm.is_main_process() else True

@@ -51,9 +51,10 @@ def training_batches(
 ) -> Iterator[list[ModelInput]]:
     """This process's share of each step's batch."""
     batch_size, processes = cfg.SOLVER.IMS_PER_BATCH, comm.get_world_size()
-    if batch_size % processes:
+    if batch_size % (processes * cfg.SOLVER.ACCUMULATION_STEPS):
         raise TextdetError(
-            f"SOLVER.IMS_PER_BATCH {batch_size} does not divide among {processes} GPUs"
+            f"SOLVER.IMS_PER_BATCH {batch_size} does not divide among {processes} workers "
+            f"and SOLVER.ACCUMULATION_STEPS {cfg.SOLVER.ACCUMULATION_STEPS}"
         )
     workers = cfg.DATALOADER.NUM_WORKERS
     if workers < 0:

@@ -3,14 +3,15 @@
 import logging
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import torch
 from detectron2.config import CfgNode
 from detectron2.engine import SimpleTrainer, TrainerBase
-from detectron2.engine.defaults import create_ddp_model
 from detectron2.utils import comm
-from torch import nn
+from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
 
 from textdet.errors import TextdetError
 from textdet.formats.records import ImageRecord
@@ -34,10 +35,12 @@ class Trainer(TrainerBase):
             raise TextdetError(f"{type(model).__name__} has no phase 1; set SOLVER.PHASE1.ITERS 0")
         self.cfg, self.model, self.records = cfg, model, records
         self.device = choose_device(cfg)
-        # Phase 1, EAST's warm-up and batches with no text all leave some parameters unused.
-        self.parallel_model = create_ddp_model(
-            model, broadcast_buffers=False, find_unused_parameters=True
-        )
+        self.parallel_model = model
+        if comm.get_world_size() > 1:
+            # Phase 1, EAST's warm-up and batches with no text all leave some parameters unused.
+            self.parallel_model = DistributedDataParallel(
+                model, broadcast_buffers=False, find_unused_parameters=True
+            )
         needs_scaling = choose_precision(cfg) == torch.float16
         self.scaler = torch.GradScaler(self.device.type, enabled=needs_scaling)
         self.phases = plan_phases(cfg)
@@ -78,19 +81,31 @@ class Trainer(TrainerBase):
         data_time = time.perf_counter() - started
         # Anchors are sampled at random; seeding each step makes a resumed run repeat them.
         torch.manual_seed(hash((self.cfg.SEED, self.iter, comm.get_rank())))
-        with autocast(self.cfg):
-            losses = self.parallel_model(self.batch)
-        # This raises on a loss that is not finite, before it can reach the weights.
-        SimpleTrainer.write_metrics(losses, data_time)
-
         self.optimizer.zero_grad()
-        self.scaler.scale(torch.stack(list(losses.values())).sum()).backward()
+        count = self.cfg.SOLVER.ACCUMULATION_STEPS
+        parts = [self._backward(self.batch[n::count], last=n == count - 1) for n in range(count)]
+        # This raises on a loss that is not finite, before it can reach the weights.
+        SimpleTrainer.write_metrics(
+            {k: sum(part[k] for part in parts) for k in parts[0]}, data_time
+        )
+
         if self.cfg.SOLVER.MAX_GRADIENT_NORM:
             self.scaler.unscale_(self.optimizer)
             nn.utils.clip_grad_norm_(self.model.parameters(), self.cfg.SOLVER.MAX_GRADIENT_NORM)
         self.scaler.step(self.optimizer)
         self.scaler.update()
         self.steps_done = self.iter + 1
+
+    def _backward(self, samples: list[ModelInput], *, last: bool) -> dict[str, Tensor]:
+        """Add one part of the batch to the gradients, which workers exchange after the last."""
+        model = self.parallel_model
+        waits = isinstance(model, DistributedDataParallel) and not last
+        with model.no_sync() if waits else nullcontext():  # type: ignore[operator]
+            with autocast(self.cfg):
+                losses = model(samples)
+            shares = {name: loss * len(samples) / len(self.batch) for name, loss in losses.items()}
+            self.scaler.scale(torch.stack(list(shares.values())).sum()).backward()
+        return shares
 
     def state_dict(self) -> dict[str, Any]:
         return {
