@@ -130,6 +130,22 @@ def test_backbones_by_name(method, name):
     assert not trained[0] and sum(trained) > len(trained) / 2
 
 
+@pytest.mark.parametrize("name", ["test_vit", "swin_tiny_patch4_window7_224"])
+def test_transformers_give_four_levels_at_any_size(name):
+    backbone = TimmBackbone(small_config("east_contrast", {"MODEL.TIMM.NAME": name}))
+    shapes = [tuple(level.shape[1:]) for level in backbone(torch.zeros(1, 3, 96, 160)).values()]
+    specs = backbone.output_shape().values()
+    assert shapes == [(each.channels, 96 // each.stride, 160 // each.stride) for each in specs]
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("maxvit_pico_rw_256", "any size"), ("resnet19", "cannot load")]
+)
+def test_unusable_backbones_are_named(name, message):
+    with pytest.raises(TextdetError, match=message):
+        TimmBackbone(small_config("east_contrast", {"MODEL.TIMM.NAME": name}))
+
+
 def test_backbone_weights_from_a_local_file(tmp_path):
     weights = timm.create_model("resnet10t").state_dict()
     save_file(weights, tmp_path / "a.safetensors")

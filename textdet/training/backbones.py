@@ -1,5 +1,6 @@
 """Any timm model as a detectron2 backbone, alone or under an FPN."""
 
+import math
 from typing import Any, Self
 
 import timm
@@ -14,6 +15,12 @@ from torch.nn import functional as F
 from textdet.errors import TextdetError
 
 STRIDES = {"res2": 4, "res3": 8, "res4": 16, "res5": 32}
+# Transformers take any image size only when asked: ViTs in one way, and Swin in another.
+_ANY_SIZE_OPTIONS = (
+    {},
+    {"dynamic_img_size": True, "dynamic_img_pad": True},
+    {"strict_img_size": False},
+)
 
 
 @BACKBONE_REGISTRY.register()
@@ -27,15 +34,16 @@ class TimmBackbone(Backbone):
         """`freeze_at` n freezes the layers down to stride 2**n, their statistics included."""
         super().__init__()
         self.name, self.options, self.after_pooling = name, options, after_pooling
-        self.body = self._create(pretrained=False)
+        self.body = self._create_for_any_size()
         stages = self.body.feature_info.get_dicts()
-        by_stride = {stage["reduction"]: index for index, stage in enumerate(stages)}
-        wanted = [stride // 2 if after_pooling else stride for stride in STRIDES.values()]
-        if not set(wanted) <= set(by_stride):
-            raise TextdetError(
-                f"timm's {name} has features at strides {list(by_stride)}, not {wanted}"
+        # For each level, the last stage of the nearest stride: a ViT has one stride for all four.
+        self.stages = [
+            min(
+                reversed(range(len(stages))),
+                key=lambda i: abs(math.log2(stages[i]["reduction"] * (1 + after_pooling) / stride)),
             )
-        self.stages = [by_stride[stride] for stride in wanted]
+            for stride in STRIDES.values()
+        ]
         self.channels = [stages[index]["num_chs"] for index in self.stages]
         frozen = [stage["module"] for stage in stages if stage["reduction"] <= 2**freeze_at]
         self.frozen_layers = _layers_through(self.body, frozen[-1]) if freeze_at and frozen else []
@@ -62,6 +70,22 @@ class TimmBackbone(Backbone):
                 'MODEL.TIMM.WEIGHTS may be "imagenet" (downloaded), a local file, or "random".'
             ) from error
 
+    @torch.no_grad()
+    def _create_for_any_size(self) -> Any:
+        given, errors = self.options, []
+        for options in _ANY_SIZE_OPTIONS:
+            self.options = options | given
+            try:
+                body = self._create(pretrained=False)
+                body.eval()(torch.zeros(1, 3, 64, 96))
+                return body.train()
+            except TextdetError:
+                if not options:
+                    raise
+            except (AssertionError, RuntimeError, ValueError) as error:
+                errors.append(error)
+        raise TextdetError(f"timm's {self.name} cannot take images of any size: {errors[0]}")
+
     def load_pretrained(self, weights: str) -> None:
         """Load what `MODEL.TIMM.WEIGHTS` names. Only a fresh run needs this, or the network."""
         if weights != "random":
@@ -87,7 +111,12 @@ class TimmBackbone(Backbone):
             features = [feature.permute(0, 3, 1, 2) for feature in features]
         if self.after_pooling:
             features = [F.max_pool2d(feature, 2) for feature in features]
-        return dict(zip(STRIDES, features, strict=True))
+        levels = {}
+        for (name, stride), feature in zip(STRIDES.items(), features, strict=True):
+            size = tuple(side // stride for side in images.shape[2:])
+            fits = feature.shape[2:] == size
+            levels[name] = feature if fits else F.interpolate(feature, size, mode="bilinear")
+        return levels
 
     def output_shape(self) -> dict[str, ShapeSpec]:
         return {
@@ -104,8 +133,8 @@ def _layers_through(body: nn.Module, last: str) -> list[nn.Module]:
     """The modules up to the named one, with all that it holds."""
     layers: list[nn.Module] = []
     for name, module in body.named_modules():
-        # timm flattens nested names with underscores in some families.
-        if name.replace(".", "_") == last.replace(".", "_"):
+        # timm wraps some families in `model`, and flattens others' nested names with underscores.
+        if name.removeprefix("model.").replace(".", "_") == last.replace(".", "_"):
             return [*layers, *module.modules()]
         if not any(module.children()):
             layers.append(module)
