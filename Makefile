@@ -1,4 +1,3 @@
-# To use an environment of your own, give its folder: make test ENV=$CONDA_PREFIX
 ENV ?= .conda
 PYTHON ?= python3
 BIN := $(abspath $(ENV))/bin
@@ -9,7 +8,7 @@ env: $(ENV)/.textdet
 
 .conda/.solved: environment.yml
 	$(PYTHON) -m venv .bootstrap
-	.bootstrap/bin/pip install --quiet --disable-pip-version-check "py-rattler>=0.20,<1" "pyyaml>=6,<7"
+	.bootstrap/bin/pip install --quiet --disable-pip-version-check "py-rattler>=0.30,<1" "pyyaml>=6,<7"
 	.bootstrap/bin/python tools/create_env.py environment.yml .conda
 	touch $@
 
