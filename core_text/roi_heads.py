@@ -6,6 +6,7 @@ import torch
 from detectron2.config import CfgNode, configurable
 from detectron2.layers import ShapeSpec
 from detectron2.modeling import ROI_HEADS_REGISTRY, StandardROIHeads
+from detectron2.modeling.poolers import ROIPooler
 from detectron2.structures import Boxes, ImageList, Instances, pairwise_iou
 from torch import Tensor
 from torch.nn import functional as F
@@ -13,6 +14,7 @@ from torch.nn import functional as F
 from core_text.box_head import CoreBoxHead
 from core_text.contrast import InstanceContrast
 from core_text.ignored import mostly_inside, split_ignored
+from core_text.roi_align import use_separable_roi_align
 from textdet.training.devices import full_precision
 
 Features = dict[str, Tensor]
@@ -27,6 +29,8 @@ class CoreROIHeads(StandardROIHeads):
     @configurable
     def __init__(self, *, contrast: InstanceContrast | None, **arguments: Any) -> None:
         super().__init__(**arguments)
+        poolers = [child for child in self.children() if isinstance(child, ROIPooler)]
+        self.pools_half_precision = all(list(map(use_separable_roi_align, poolers)))
         self.contrast = contrast
         self.contrast_only = False  # phase 1
 
@@ -46,8 +50,8 @@ class CoreROIHeads(StandardROIHeads):
         proposals: list[Instances],
         targets: list[Instances] | None = None,
     ) -> tuple[list[Instances], Losses]:
-        # RoIAlign casts its boxes to the features' type, and bfloat16 would move them by pixels.
-        features = {name: features[name].float().contiguous() for name in self.box_in_features}
+        if not self.pools_half_precision:
+            features = {name: features[name].float() for name in self.box_in_features}
         if self.training:
             assert targets is not None
             return self._losses(features, proposals, targets)

@@ -107,7 +107,7 @@ def test_bfloat16_pools_from_the_right_place_far_from_the_origin(cfg):
         heads(None, {name: each.float() for name, each in features.items()}, boxes)
         with torch.autocast("cpu", torch.bfloat16):
             (found,), _ = heads(None, features, boxes)
-    torch.testing.assert_close(*pooled)
+    torch.testing.assert_close(pooled[0].bfloat16(), pooled[1])
     assert found.pred_boxes.tensor.dtype == torch.float32
 
 
