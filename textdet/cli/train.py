@@ -59,9 +59,11 @@ def run(options: argparse.Namespace) -> None:
 def _work(cfg: "CfgNode", *, eval_only: bool, resume: bool) -> None:
     from detectron2.utils import comm
 
+    from textdet.training.devices import keep_freed_memory
     from textdet.training.logs import run_log
     from textdet.training.run import run
 
+    keep_freed_memory()
     with run_log(Path(cfg.OUTPUT_DIR)):
         results = run(cfg, eval_only=eval_only, resume=resume)
     if comm.is_main_process():

@@ -16,7 +16,7 @@ from textdet.errors import TextdetError
 
 STRIDES = {"res2": 4, "res3": 8, "res4": 16, "res5": 32}
 # Transformers take any image size only when asked: ViTs in one way, and Swin in another.
-_ANY_SIZE_OPTIONS = (
+_ANY_SIZE_OPTIONS: tuple[dict[str, bool], ...] = (
     {},
     {"dynamic_img_size": True, "dynamic_img_pad": True},
     {"strict_img_size": False},

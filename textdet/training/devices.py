@@ -1,5 +1,9 @@
 """Choosing the device and the precision."""
 
+import ctypes
+import platform
+from contextlib import AbstractContextManager, nullcontext
+
 import torch
 from detectron2.config import CfgNode
 from detectron2.modeling import META_ARCH_REGISTRY
@@ -7,6 +11,9 @@ from torch import nn
 
 from textdet.errors import TextdetError
 from textdet.training.methods import find_method
+from textdet.training.winograd import WinogradConvolutions
+
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # from malloc.h
 
 
 def choose_device(cfg: CfgNode) -> torch.device:
@@ -30,16 +37,25 @@ def choose_precision(cfg: CfgNode) -> torch.dtype:
     return torch.float32
 
 
-def autocast(cfg: CfgNode) -> torch.autocast:
-    precision = choose_precision(cfg)
-    if precision == torch.float32:
-        return torch.autocast(choose_device(cfg).type, enabled=False)
-    return torch.autocast(choose_device(cfg).type, precision)
+def fast_arithmetic(cfg: CfgNode) -> AbstractContextManager[object]:
+    """The context for forward passes: mixed precision, or failing that, cheaper convolutions."""
+    device, precision = choose_device(cfg), choose_precision(cfg)
+    if precision != torch.float32:
+        return torch.autocast(device.type, precision)
+    return WinogradConvolutions() if device.type == "cpu" else nullcontext()
 
 
 def full_precision(like: torch.Tensor) -> torch.autocast:
     """For coordinates and losses: bfloat16 cannot tell 1,500 from 1,503."""
     return torch.autocast(like.device.type, enabled=False)
+
+
+def keep_freed_memory() -> None:
+    """glibc gives each large tensor fresh pages, and faulting them in slows every step."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_MAX, 0)
+        mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
 
 
 def build_model(cfg: CfgNode) -> nn.Module:

@@ -9,7 +9,7 @@ from textdet.formats.images import Pixels
 from textdet.formats.records import TextInstance
 from textdet.inference.decoding import DecodingSettings, decode
 from textdet.inference.resizing import resize_for_inference
-from textdet.training.devices import autocast
+from textdet.training.devices import fast_arithmetic
 from textdet.training.loader import image_tensor
 from textdet.training.methods import find_method
 
@@ -35,7 +35,7 @@ class Predictor:
     def detect_as_is(
         self, image: Pixels, scale: tuple[float, float] = (1, 1)
     ) -> list[TextInstance]:
-        with inference_context(self.model), torch.no_grad(), autocast(self.cfg):
+        with inference_context(self.model), torch.no_grad(), fast_arithmetic(self.cfg):
             (outputs,) = self.model([{"image": image_tensor(image)}])
         arrays = {name: tensor.float().cpu().numpy() for name, tensor in outputs.items()}
         return decode(self.output_kind, arrays, self.settings, scale)

@@ -64,8 +64,25 @@ def build_optimizer(cfg: CfgNode, model: nn.Module) -> optim.Optimizer:
         optimizer = optim.SGD(groups, momentum=solver.MOMENTUM, nesterov=solver.NESTEROV)
     elif solver.OPTIMIZER == "AdamW":
         optimizer = optim.AdamW(groups, fused=True)
+        _step_in_memory_order(optimizer, [p for p in trained if p.ndim == 4])
     else:
         optimizer = optim.RAdam(groups)
     if solver.LOOKAHEAD.STEPS:
         add_lookahead(optimizer, solver.LOOKAHEAD.STEPS, solver.LOOKAHEAD.ALPHA)
     return optimizer
+
+
+def _step_in_memory_order(optimizer: optim.Optimizer, kernels: list[nn.Parameter]) -> None:
+    """Show the optimiser channels-last kernels as the contiguous arrays that they are in memory.
+
+    On a CPU, fused AdamW otherwise copies each gradient, which takes far longer than its update.
+    """
+
+    def permute(order: tuple[int, ...], *_: object) -> None:
+        for kernel in kernels:
+            gradient, kernel.grad = kernel.grad, None
+            kernel.data = kernel.data.permute(order)
+            kernel.grad = None if gradient is None else gradient.permute(order)
+
+    optimizer.register_step_pre_hook(partial(permute, (0, 2, 3, 1)))
+    optimizer.register_step_post_hook(partial(permute, (0, 3, 1, 2)))

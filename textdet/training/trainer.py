@@ -15,7 +15,7 @@ from torch.nn.parallel import DistributedDataParallel
 
 from textdet.errors import TextdetError
 from textdet.formats.records import ImageRecord
-from textdet.training.devices import autocast, choose_device, choose_precision
+from textdet.training.devices import choose_device, choose_precision, fast_arithmetic
 from textdet.training.loader import training_batches
 from textdet.training.methods import ModelInput
 from textdet.training.solver import Phase, build_optimizer, plan_phases
@@ -101,7 +101,7 @@ class Trainer(TrainerBase):
         model = self.parallel_model
         waits = isinstance(model, DistributedDataParallel) and not last
         with model.no_sync() if waits else nullcontext():  # type: ignore[operator]
-            with autocast(self.cfg):
+            with fast_arithmetic(self.cfg):
                 losses = model(samples)
             shares = {name: loss * len(samples) / len(self.batch) for name, loss in losses.items()}
             self.scaler.scale(torch.stack(list(shares.values())).sum()).backward()
