@@ -10,7 +10,7 @@ from detectron2.modeling import ROI_BOX_HEAD_REGISTRY
 from fvcore.nn.weight_init import c2_xavier_fill
 from torch import Tensor, nn
 
-from core_text.relation import RelationBlock, embed_geometry
+from core_text.relation import RelationBlock
 from textdet.errors import TextdetError
 
 
@@ -71,16 +71,13 @@ class CoreBoxHead(nn.Module):
             (R, dim) features for the predictors, and each stage's (R, dim) relation features.
         """
         reach = math.inf if self.training else self.test_reach
-        geometries = [
-            embed_geometry(image_boxes, image_boxes[:count], reach)
-            for image_boxes, count in zip(boxes, proposal_counts, strict=True)
-            if self.relations
-        ]
         features, relation_features = pooled.flatten(1), []
         for stage, layer in enumerate(self.layers):
             features = layer(features)
             if self.relations:
-                relation_features.append(self.relations[stage](features, geometries))
+                relation_features.append(
+                    self.relations[stage](features, boxes, proposal_counts, reach)
+                )
                 features = features + relation_features[-1]
             features = features.relu()
         return features, relation_features

@@ -2,38 +2,19 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import partial
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
+from torch.utils.checkpoint import checkpoint
 
+from core_text.box_geometry import GEOMETRY_DIM, centre_distances, project_geometry
 from textdet.training.devices import full_precision
 
-GEOMETRY_DIM = 64
-_FREQUENCIES = 8
-_MIN_OFFSET = 1e-3
 _MIN_GEOMETRY_WEIGHT = 1e-6
-
-
-class Geometry(NamedTuple):
-    """How an image's Q queries lie to its K keys."""
-
-    embedding: Tensor  # (Q, K, 64), in the boxes' own precision
-    out_of_reach: Tensor  # (Q, K) flags
-
-
-@torch.no_grad()
-def embed_geometry(queries: Tensor, keys: Tensor, reach: float = math.inf) -> Geometry:
-    """From (Q, 4) and (K, 4) boxes as x0, y0, x1, y1. `reach` is between centres, in x or y."""
-    query_sizes, key_sizes = (boxes[:, 2:] - boxes[:, :2] for boxes in (queries, keys))
-    query_centres, key_centres = ((boxes[:, 2:] + boxes[:, :2]) / 2 for boxes in (queries, keys))
-    distances = (query_centres[:, None] - key_centres).abs()
-    offsets = distances / query_sizes[:, None]
-    pairs = torch.cat([offsets.clamp(min=_MIN_OFFSET), query_sizes[:, None] / key_sizes], 2).log()
-    steps = torch.arange(_FREQUENCIES, dtype=pairs.dtype, device=pairs.device)
-    phases = (pairs[..., None] * (100 / 1000 ** (steps / _FREQUENCIES))).flatten(2)
-    return Geometry(torch.cat([phases.sin(), phases.cos()], dim=2), distances.amax(dim=2) > reach)
+# Pairs of boxes at once: a CPU's cache should hold them, while a GPU needs few, large kernels.
+_CPU_PAIRS, _GPU_PAIRS = 2**16, 2**20
 
 
 class RelationBlock(nn.Module):
@@ -47,36 +28,67 @@ class RelationBlock(nn.Module):
         self.value = nn.Linear(dim, dim)
         self.geometry = nn.Linear(GEOMETRY_DIM, num_heads)
 
-    def forward(self, appearance: Tensor, geometries: Sequence[Geometry]) -> Tensor:
+    def forward(
+        self,
+        appearance: Tensor,
+        boxes: Sequence[Tensor],
+        key_counts: Sequence[int],
+        reach: float = math.inf,
+    ) -> Tensor:
         """Relation features r for the RoIs of a batch.
 
         Args:
             appearance: (R, dim), the images' RoIs one after another.
-            geometries: for each image, `embed_geometry` of its Q RoIs against its first K. Only
-                those K are attended to.
+            boxes: each image's RoIs, as x0, y0, x1, y1.
+            key_counts: how many of each image's first RoIs are attended to.
+            reach: how far apart, in x or y, two centres may be for that.
 
         Returns:
             (R, dim)
         """
-        counts = [len(geometry.embedding) for geometry in geometries]
         appearance = self.norm(appearance)
         queries, keys, values = (
             projection(appearance)
             .unflatten(1, (self.num_heads, -1))
             .transpose(0, 1)
-            .split(counts, 1)
+            .split(list(map(len, boxes)), 1)
             for projection in (self.query, self.key, self.value)
         )
-        attended = list(map(self._attend, queries, keys, values, geometries))
+        within = partial(self._attend_in_pieces, reach=reach)
+        attended = list(map(within, queries, keys, values, boxes, key_counts))
         return torch.cat(attended, dim=1).transpose(0, 1).flatten(1)
 
-    def _attend(self, queries: Tensor, keys: Tensor, values: Tensor, geometry: Geometry) -> Tensor:
-        """(heads, Q, head size) each, for one image."""
-        key_count = geometry.embedding.shape[1]
+    def _attend_in_pieces(
+        self, queries: Tensor, keys: Tensor, values: Tensor, boxes: Tensor, count: int, reach: float
+    ) -> Tensor:
+        """(heads, RoIs, head size) each, for one image."""
         # bfloat16 rounds large logits into ties, whose gradients are enormous and wrong.
+        queries = queries.to(boxes.dtype) / queries.shape[2] ** 0.5
+        shared = keys[:, :count].to(boxes.dtype), values[:, :count], boxes[:count], reach
+        rows = math.ceil((_CPU_PAIRS if boxes.is_cpu else _GPU_PAIRS) / max(count, 1))
+        if len(boxes) <= rows:
+            return self._attend(queries, boxes, *shared)
+        # Kept for the backward pass, 1,000 boxes' pairs would take 400 MB.
+        pieces = [
+            checkpoint(self._attend, *piece, *shared, use_reentrant=False)
+            for piece in zip(queries.split(rows, 1), boxes.split(rows), strict=True)
+        ]
+        return torch.cat(pieces, dim=1)
+
+    def _attend(
+        self,
+        queries: Tensor,
+        query_boxes: Tensor,
+        keys: Tensor,
+        values: Tensor,
+        key_boxes: Tensor,
+        reach: float,
+    ) -> Tensor:
         with full_precision(queries):
-            prior = self.geometry(geometry.embedding).clamp(min=_MIN_GEOMETRY_WEIGHT).log()
-            prior = prior.permute(2, 0, 1).masked_fill(geometry.out_of_reach, -math.inf)
-            queries, keys = queries.to(prior.dtype), keys[:, :key_count].to(prior.dtype)
-            similarity = queries @ keys.mT / queries.shape[2] ** 0.5
-        return F.softmax(similarity + prior, dim=2) @ values[:, :key_count]
+            weights = project_geometry(self.geometry, query_boxes, key_boxes)
+            prior = F.threshold(weights, _MIN_GEOMETRY_WEIGHT, _MIN_GEOMETRY_WEIGHT).log()
+            logits = prior.baddbmm_(queries, keys.mT)
+        if reach < math.inf:
+            out_of_reach = centre_distances(query_boxes, key_boxes).amax(dim=0) > reach
+            logits = logits.masked_fill(out_of_reach, -math.inf)
+        return logits.softmax(dim=2) @ values

@@ -5,7 +5,7 @@ import torch
 from detectron2.layers import ShapeSpec
 
 from core_text.box_head import CoreBoxHead
-from core_text.relation import RelationBlock, embed_geometry
+from core_text.relation import RelationBlock
 from tests.gradients import assert_same_with_gradients
 
 
@@ -41,12 +41,14 @@ def naive_relation(block, appearance, boxes, key_count):
     return torch.stack(rows)
 
 
-def test_block_equals_the_equations_image_by_image():
+@pytest.mark.parametrize("pairs_at_once", [5, 1000])
+def test_block_equals_the_equations_image_by_image(monkeypatch, pairs_at_once):
+    monkeypatch.setattr("core_text.relation._CPU_PAIRS", pairs_at_once)
     torch.manual_seed(0)
     block = RelationBlock(32, 16).double()
     features = torch.randn(9, 32, dtype=torch.float64, requires_grad=True)
     first, second = random_boxes(5), random_boxes(4)
-    ours = block(features, [embed_geometry(first, first[:3]), embed_geometry(second, second)])
+    ours = block(features, [first, second], [3, 4])
     naive = torch.cat(
         [
             naive_relation(block, features[:5], first, 3),
@@ -72,24 +74,26 @@ def test_ground_truth_cannot_influence_a_proposal(normalise):
 def test_proposals_out_of_reach_change_nothing():
     block, features = RelationBlock(8, 2), torch.randn(6, 8)
     boxes = torch.cat([random_boxes(4), random_boxes(2) + 1000]).float()
-    alone = block(features[:4], [embed_geometry(boxes[:4], boxes[:4])])
-    torch.testing.assert_close(block(features, [embed_geometry(boxes, boxes, 300)])[:4], alone)
-    assert not torch.allclose(block(features, [embed_geometry(boxes, boxes)])[:4], alone)
+    alone = block(features[:4], [boxes[:4]], [4])
+    torch.testing.assert_close(block(features, [boxes], [6], 300)[:4], alone)
+    assert not torch.allclose(block(features, [boxes], [6])[:4], alone)
 
 
 def test_an_image_with_no_proposals_gives_finite_features():
     block, boxes = RelationBlock(8, 2), random_boxes(2).float()
-    assert block(torch.randn(2, 8), [embed_geometry(boxes, boxes[:0])]).isfinite().all()
+    assert block(torch.randn(2, 8), [boxes], [0]).isfinite().all()
 
 
-def test_saturated_attention_has_sane_gradients_in_bfloat16():
+@pytest.mark.parametrize("pairs_at_once", [500, 5000])
+def test_saturated_attention_has_sane_gradients_in_bfloat16(monkeypatch, pairs_at_once):
+    monkeypatch.setattr("core_text.relation._CPU_PAIRS", pairs_at_once)
     torch.manual_seed(0)
     block, boxes = RelationBlock(64, 4), random_boxes(48).float()
     features = 300 * (torch.randn(64) + 0.05 * torch.randn(48, 64))
     norms = []
     for half in False, True:
         with torch.autocast("cpu", torch.bfloat16, enabled=half):
-            related = block(features, [embed_geometry(boxes, boxes)])
+            related = block(features, [boxes], [48])
         norms.append(
             torch.autograd.grad(related.float().square().sum(), block.key.weight)[0].norm()
         )

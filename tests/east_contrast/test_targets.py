@@ -37,6 +37,7 @@ def test_round_trip_of_the_icdar2015_test_labels(real_benchmarks, settings):
         for record in load_dataset("icdar2015_test", images=False).records
     ]
     metrics = summarise(scenes)
+    print(f"Hmean {metrics['hmean']:.4f}")
     assert metrics["truths"] == 2077
     assert metrics["hmean"] >= 0.98
 
