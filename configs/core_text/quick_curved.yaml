@@ -6,5 +6,5 @@ DATASETS:
   TEST: [synth_curved_test]
 INPUT:
   CROP: {SIZE: 256}
-SOLVER: {IMS_PER_BATCH: 4, MAX_ITER: 1500}
+SOLVER: {IMS_PER_BATCH: 4, MAX_ITER: 600}
 OUTPUT_DIR: output/core_text/quick_curved
