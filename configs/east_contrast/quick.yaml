@@ -10,4 +10,7 @@ DATASETS:
 INPUT:
   CROP: {SIZE: 192, SCALES: [0.8, 1.2]}
 SOLVER: {IMS_PER_BATCH: 6, BASE_LR: 0.0015, WARMUP_ITERS: 30, MAX_ITER: 200}
+TEST:
+  # So short a run is not yet sure of any pixel.
+  DECODING: {PIXEL_THRESHOLD: 0.5, SCORE_BY_PEAK: false}
 OUTPUT_DIR: output/east_contrast/quick

@@ -10,7 +10,7 @@ from textdet.inference.decoding import DecodingSettings, decode
 from textdet.scoring.scene import Scene
 from textdet.scoring.summary import summarise
 
-COMPACT = DecodingSettings(pixel_threshold=0.5, merge_iou=0.6, nearest_sides=True)
+COMPACT = DecodingSettings(pixel_threshold=0.8, merge_iou=0.6, nearest_sides=True)
 both_decoders = pytest.mark.parametrize(
     "settings", [DecodingSettings(), COMPACT], ids=["paper", "compact"]
 )
@@ -69,6 +69,17 @@ def test_hard_layouts_come_back_whole(settings, polygons):
     words = list(map(TextInstance, polygons))
     found = decode("rbox_maps", maps(words, 800, 800), settings)
     assert summarise([Scene(words, found)], "iou", 0.95)["hmean"] == 1
+
+
+@pytest.mark.parametrize(("score_by_peak", "best"), [(False, 1), (True, 0)])
+def test_a_box_is_scored_by_its_mean_or_by_its_surest_pixel(score_by_peak, best):
+    words = [box(8, 8, 112, 40), box(128, 8, 232, 40)]
+    outputs = maps(words, 48, 240)
+    outputs["scores"] *= np.repeat([0.92, 0.98], 30)
+    outputs["scores"][6, 15] = 0.999
+    first, second = decode("rbox_maps", outputs, DecodingSettings(score_by_peak=score_by_peak))
+    assert iou(first.polygon, words[best].polygon) > 0.99
+    assert 1 > first.score > second.score > 0.5
 
 
 def test_all_vertex_orders_give_equal_targets(tmp_path):

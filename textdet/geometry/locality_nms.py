@@ -13,6 +13,7 @@ from textdet.geometry.polygons import Floats, Indices
 from textdet.geometry.rotated_boxes import RotatedBoxes
 
 _LATER_NEIGHBOURS = ((0, 1), (1, -1), (1, 0), (1, 1))
+_PEAK_POWER = 32  # peaks crowd above 0.99; this spreads them for thresholds, and keeps their order
 
 
 def locality_aware_nms(
@@ -23,6 +24,7 @@ def locality_aware_nms(
     merge_iou: float,
     nms_iou: float,
     nearest_sides: bool,
+    score_by_peak: bool,
 ) -> tuple[Floats, Floats]:
     """Reduce one box per pixel to one box per word.
 
@@ -31,9 +33,10 @@ def locality_aware_nms(
         merge_iou: neighbouring pixels join when their boxes overlap by more than this.
         nms_iou: the threshold of the standard NMS that follows.
         nearest_sides: let the pixels near a side place it. Otherwise scores alone are the weights.
+        score_by_peak: score a box by its surest pixel, and not by its pixels' mean.
 
     Returns:
-        (M, 4, 2) corners, and the (M,) mean scores of the pixels behind them.
+        (M, 4, 2) corners and (M,) scores.
     """
     if not len(cells):
         return np.zeros((0, 4, 2)), np.zeros(0)
@@ -42,6 +45,10 @@ def locality_aware_nms(
     # As in EAST, a merged box competes with its summed score, so a word beats its stray pixels.
     support = np.bincount(groups, scores)
     kept = polygon_nms(list(corners), support, nms_iou)
+    if score_by_peak:
+        peaks = np.zeros(len(support))
+        np.maximum.at(peaks, groups, scores)
+        return corners[kept], peaks[kept] ** _PEAK_POWER
     return corners[kept], (support / np.bincount(groups))[kept]
 
 

@@ -25,6 +25,7 @@ class DecodingSettings:
     pixel_threshold: float = 0.9  # dense maps: the score from which a pixel proposes its box
     merge_iou: float = 0.2  # dense maps: see `locality_aware_nms`
     nearest_sides: bool = False  # dense maps: see `locality_aware_nms`
+    score_by_peak: bool = False  # dense maps: see `locality_aware_nms`
 
 
 def decode_rbox_maps(outputs: Outputs, settings: DecodingSettings) -> Scored:
@@ -43,6 +44,7 @@ def decode_rbox_maps(outputs: Outputs, settings: DecodingSettings) -> Scored:
         merge_iou=settings.merge_iou,
         nms_iou=settings.nms_iou,
         nearest_sides=settings.nearest_sides,
+        score_by_peak=settings.score_by_peak,
     )
     return list(corners), scores
 

@@ -61,3 +61,4 @@ def add_textdet_config(cfg: CfgNode) -> None:
     cfg.TEST.DECODING.PIXEL_THRESHOLD = 0.9
     cfg.TEST.DECODING.MERGE_IOU = 0.2
     cfg.TEST.DECODING.NEAREST_SIDES = False
+    cfg.TEST.DECODING.SCORE_BY_PEAK = False
