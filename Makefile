@@ -34,3 +34,4 @@ lint: $(ENV)/.textdet-dev
 
 bench: env
 	$(BIN)/python -m benchmarks.scoring
+	$(BIN)/python -m benchmarks.models

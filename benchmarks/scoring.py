@@ -2,9 +2,7 @@
 
 import contextlib
 import io
-import statistics
 import tempfile
-import time
 import tracemalloc
 from collections.abc import Callable
 from functools import partial
@@ -13,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import shapely
 
+from benchmarks.timing import median_seconds
 from textdet.choices import PROTOCOLS
 from textdet.cli.main import main as textdet
 from textdet.formats.records import TextInstance
@@ -21,8 +20,6 @@ from textdet.geometry.rotated_boxes import RotatedBoxes
 from textdet.scoring.scene import Scene
 from textdet.scoring.summary import summarise
 from textdet.tables import Table
-
-ROUNDS = 5
 
 
 def page(words: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
@@ -58,17 +55,6 @@ def match_plainly(truths: Floats, detections: Floats) -> int:
 def match_with_textdet(truths: Floats, detections: Floats) -> int:
     scene = Scene(list(map(TextInstance, truths)), list(map(TextInstance, detections)))
     return summarise([scene])["matched"]
-
-
-def median_seconds(*works: Callable[[], object]) -> list[float]:
-    """The works run in turn, so that the machine's drift falls on all alike."""
-    timings: list[list[float]] = [[] for _ in works]
-    for _ in range(ROUNDS):
-        for work, seconds in zip(works, timings, strict=True):
-            started = time.perf_counter()
-            work()
-            seconds.append(time.perf_counter() - started)
-    return list(map(statistics.median, timings))
 
 
 def peak_bytes(work: Callable[[], object]) -> int:

@@ -30,7 +30,7 @@ _CHOICES = {
 logger = logging.getLogger(__name__)
 
 
-class _LocalConfigFile(CfgNode):
+class LocalConfigFile(CfgNode):
     """Follows `_BASE_` without iopath, which would fetch URLs and print telemetry errors."""
 
     @classmethod
@@ -49,7 +49,7 @@ def load_config(config_file: str | Path, overrides: Sequence[str] = ()) -> CfgNo
     add_textdet_config(cfg)
     # yacs reports unknown keys and wrong types with any of these exceptions.
     try:
-        recipe = _LocalConfigFile.load_yaml_with_base(str(path), allow_unsafe=False)
+        recipe = LocalConfigFile.load_yaml_with_base(str(path), allow_unsafe=False)
         find_method(recipe.get("MODEL", {}).get("META_ARCHITECTURE", "")).add_config(cfg)
         cfg.merge_from_other_cfg(CfgNode(recipe))
         recipe_batch, recipe_rate = cfg.SOLVER.IMS_PER_BATCH, cfg.SOLVER.BASE_LR
