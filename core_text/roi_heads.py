@@ -30,7 +30,8 @@ class CoreROIHeads(StandardROIHeads):
     def __init__(self, *, contrast: InstanceContrast | None, **arguments: Any) -> None:
         super().__init__(**arguments)
         poolers = [child for child in self.children() if isinstance(child, ROIPooler)]
-        self.pools_half_precision = all(list(map(use_separable_roi_align, poolers)))
+        swapped = [use_separable_roi_align(pooler) for pooler in poolers]
+        self.pools_half_precision = all(swapped)
         self.contrast = contrast
         self.contrast_only = False  # phase 1
 
@@ -51,6 +52,7 @@ class CoreROIHeads(StandardROIHeads):
         targets: list[Instances] | None = None,
     ) -> tuple[list[Instances], Losses]:
         if not self.pools_half_precision:
+            # Stock poolers cast boxes to the features' type; bfloat16 would move them by pixels.
             features = {name: features[name].float() for name in self.box_in_features}
         if self.training:
             assert targets is not None
