@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -33,6 +32,13 @@ class FeatureMerging(nn.Module):
         """f1 to f4 -> m3, at the size of f1."""
         merged = features[-1]
         for stage, feature in zip(self.stages, features[-2::-1], strict=True):
-            doubled = F.interpolate(merged, size=feature.shape[-2:], mode="bilinear")
-            merged = stage(torch.cat([doubled.to(feature.dtype), feature], dim=1))
+            (mix, *rest), refine = stage  # type: ignore[misc]
+            # Doubling and a 1x1 commute, and the coarse map has a quarter of the pixels.
+            for_coarse, for_fine = mix.weight.split([merged.shape[1], feature.shape[1]], dim=1)
+            doubled = F.interpolate(
+                F.conv2d(merged, for_coarse), feature.shape[-2:], mode="bilinear"
+            )
+            merged = F.conv2d(feature, for_fine).add_(doubled)
+            for layer in *rest, refine:
+                merged = layer(merged)
         return merged

@@ -43,7 +43,7 @@ def naive_relation(block, appearance, boxes, key_count):
 
 @pytest.mark.parametrize("pairs_at_once", [5, 1000])
 def test_block_equals_the_equations_image_by_image(monkeypatch, pairs_at_once):
-    monkeypatch.setattr("core_text.relation._CPU_PAIRS", pairs_at_once)
+    monkeypatch.setattr("core_text.attention._CPU_PAIRS", pairs_at_once)
     torch.manual_seed(0)
     block = RelationBlock(32, 16).double()
     features = torch.randn(9, 32, dtype=torch.float64, requires_grad=True)
@@ -86,7 +86,7 @@ def test_an_image_with_no_proposals_gives_finite_features():
 
 @pytest.mark.parametrize("pairs_at_once", [500, 5000])
 def test_saturated_attention_has_sane_gradients_in_bfloat16(monkeypatch, pairs_at_once):
-    monkeypatch.setattr("core_text.relation._CPU_PAIRS", pairs_at_once)
+    monkeypatch.setattr("core_text.attention._CPU_PAIRS", pairs_at_once)
     torch.manual_seed(0)
     block, boxes = RelationBlock(64, 4), random_boxes(48).float()
     features = 300 * (torch.randn(64) + 0.05 * torch.randn(48, 64))

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 import torch
+from hypothesis import given
 
-from east_contrast.targets import draw_targets, shrink_quadrangle
-from tests.samples import box, iou, turned, write
+from east_contrast.targets import draw_targets, shrink_quadrangles
+from tests.samples import box, iou, seeds, turned, write
 from textdet.formats.datasets import load_dataset
 from textdet.formats.records import TextInstance
 from textdet.inference.decoding import DecodingSettings, decode
@@ -26,8 +27,23 @@ def maps(instances, height, width):
 
 
 def test_shrinking_moves_each_side_by_a_share_of_the_short_one():
-    shrunk = shrink_quadrangle(box(0, 0, 100, 20).polygon, 0.3)
+    (shrunk,) = shrink_quadrangles(box(0, 0, 100, 20).polygon[None], 0.3)
     np.testing.assert_allclose(shrunk, box(6, 6, 94, 14).polygon)
+
+
+@given(seeds)
+def test_words_drawn_together_equal_words_drawn_one_by_one(seed):
+    rng = np.random.default_rng(seed)
+    words = [
+        TextInstance(turned(30 + 60 * n, *rng.uniform([0, 1, 1, -90], [60, 45, 20, 90])))
+        for n in range(4)
+    ]
+    together = draw_targets(words, 60, 220, 0.3)
+    alone = [draw_targets([word], 60, 220, 0.3) for word in words]
+    assert all(each.text.any() for each in alone)
+    for name in "distances", "angles", "word_sizes":
+        total = sum(getattr(each, name) for each in alone)
+        torch.testing.assert_close(getattr(together, name), total)
 
 
 @both_decoders

@@ -18,7 +18,7 @@ def test_vertex_order_never_matters(polygon, start, way):
 
 @given(rectangles, st.floats(-7, 7), st.floats(-50, 50))
 def test_every_form_of_a_rotated_box_is_the_same_box(polygon, angle, shift):
-    boxes = RotatedBoxes.around(polygon)
+    boxes = RotatedBoxes.around([polygon])
     assert abs(boxes.angles[0]) <= np.pi / 4 + 1e-6
     other = boxes.turned_towards(np.array([angle])).seen_from(boxes.points + shift)
     assert abs(other.angles[0] - angle) <= np.pi / 4 + 1e-6

@@ -35,7 +35,10 @@ def box_polygon(x0: float, y0: float, x1: float, y1: float) -> Polygon:
 
 def bounding_boxes(polygons: Sequence[Polygon]) -> Floats:
     """(N, 4) boxes as x0, y0, x1, y1."""
-    return np.array([[*p.min(axis=0), *p.max(axis=0)] for p in polygons]).reshape(-1, 4)
+    if not len(polygons):
+        return np.zeros((0, 4))
+    points, starts = np.concatenate(polygons), np.cumsum([0, *map(len, polygons[:-1])])
+    return np.hstack([np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)])
 
 
 def outline(shape: shapely.Polygon) -> Polygon:

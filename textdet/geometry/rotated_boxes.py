@@ -29,11 +29,12 @@ class RotatedBoxes:
     angles: Floats  # (N,)
 
     @classmethod
-    def around(cls, polygon: Polygon) -> "RotatedBoxes":
-        """The polygon's minimum-area rectangle, from its centre, within 45 degrees of level."""
-        centre, (width, height), degrees = cv2.minAreaRect(polygon.astype(np.float32))
-        halves = np.array([[width, height, width, height]]) / 2
-        return cls(np.array([centre]), halves, np.radians([degrees])).turned_towards(np.zeros(1))
+    def around(cls, polygons: Sequence[Polygon]) -> "RotatedBoxes":
+        """Each polygon's minimum-area rectangle, from its centre, within 45 degrees of level."""
+        found = (cv2.minAreaRect(polygon.astype(np.float32)) for polygon in polygons)
+        rows = np.reshape([(*centre, *sides, degrees) for centre, sides, degrees in found], (-1, 5))
+        boxes = cls(rows[:, :2], np.tile(rows[:, 2:4], 2) / 2, np.radians(rows[:, 4]))
+        return boxes.turned_towards(np.zeros(1))
 
     def __getitem__(self, index: Indices | Flags) -> "RotatedBoxes":
         return RotatedBoxes(self.points[index], self.distances[index], self.angles[index])
@@ -57,13 +58,12 @@ class RotatedBoxes:
 
 
 def min_area_rectangle(polygon: Polygon) -> Polygon:
-    return as_polygon(RotatedBoxes.around(polygon).corners()[0])
+    return as_polygon(RotatedBoxes.around([polygon]).corners()[0])
 
 
 def rectangle_sides(polygons: Sequence[Polygon]) -> Floats:
     """(N, 2) short and long side of each polygon's minimum-area rectangle."""
-    sides = [cv2.minAreaRect(polygon.astype(np.float32))[1] for polygon in polygons]
-    return np.sort(np.reshape(sides, (-1, 2)), axis=1)
+    return np.sort(2 * RotatedBoxes.around(polygons).distances[:, :2], axis=1)
 
 
 def as_quadrangle(polygon: Polygon) -> Polygon:

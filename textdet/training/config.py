@@ -73,6 +73,7 @@ def _check(cfg: CfgNode) -> None:
     for key in (
         "SOLVER.IMS_PER_BATCH",
         "SOLVER.ACCUMULATION_STEPS",
+        "DATALOADER.CROPS_PER_IMAGE",
         "INPUT.CROP.SIZE",
         "INPUT.MAX_SIZE_TEST",
     ):

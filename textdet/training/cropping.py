@@ -1,6 +1,7 @@
 """Geometric augmentation: scale, rotation, flip and crop, as one warp of the image."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import cv2
 import numpy as np
@@ -9,11 +10,19 @@ from detectron2.config import CfgNode
 
 from textdet.formats.images import Pixels
 from textdet.formats.records import TextInstance
-from textdet.geometry.polygons import Floats, as_polygon, outline, to_shapes
+from textdet.geometry.polygons import (
+    Floats,
+    as_polygon,
+    bounding_boxes,
+    box_polygon,
+    outline,
+    to_shapes,
+)
 from textdet.inference.resizing import inference_scale, resize
 
 _PADDING_COLOUR = (124, 116, 104)  # ImageNet's mean, which the models normalise to zero
 _ALIASING_SCALE = 0.5
+_UNIT_SQUARE = box_polygon(0, 0, 1, 1)
 
 
 @dataclass(frozen=True)
@@ -74,9 +83,12 @@ class RandomCrop:
 
 def warp(source: Crop, linear: Floats, shift: Floats, size: int, min_visible: float) -> Crop:
     """Move every point p to `linear @ p + shift`, and keep the square of side `size`."""
+    seen = (size * _UNIT_SQUARE - shift) @ np.linalg.inv(linear).T
+    boxes = bounding_boxes([instance.polygon for instance in source.instances])
+    near = ((boxes[:, :2] < seen.max(axis=0)) & (boxes[:, 2:] > seen.min(axis=0))).all(axis=1)
     moved = [
         replace(instance, polygon=instance.polygon @ linear.T + shift)
-        for instance in source.instances
+        for instance in compress(source.instances, near)
     ]
     return Crop(_warp_image(source.image, linear, shift, size), _clip(moved, size, min_visible))
 
@@ -97,10 +109,10 @@ def _clip(instances: list[TextInstance], size: int, min_visible: float) -> list[
     shapes = to_shapes([instance.polygon for instance in instances])
     visible = shapely.intersection(shapes, shapely.box(0, 0, size, size))
     parts, owners = shapely.get_parts(visible, return_index=True)
-    areas = shapely.area(parts)
+    areas, whole_areas = shapely.area(parts), shapely.area(shapes)
     clipped = []
     for index in np.flatnonzero(areas > 0):
-        instance, share = instances[owners[index]], areas[index] / shapes[owners[index]].area
+        instance, share = instances[owners[index]], areas[index] / whole_areas[owners[index]]
         polygon = as_polygon(instance.polygon) if share > 1 - 1e-9 else outline(parts[index])
         ignored = instance.ignored or bool(share < min_visible)
         clipped.append(replace(instance, polygon=polygon, ignored=ignored))

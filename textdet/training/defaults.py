@@ -7,6 +7,8 @@ def add_textdet_config(cfg: CfgNode) -> None:
     cfg.SEED = 0
     cfg.VIS_PERIOD = 500  # steps between sample pictures in TensorBoard; 0 for none
     cfg.DATALOADER.NUM_WORKERS = -1  # -1 leaves the cores to the model on a CPU, and is 4 on a GPU
+    # Crops taken from an image, in nearby steps, each time that it is decoded.
+    cfg.DATALOADER.CROPS_PER_IMAGE = 1
     # Chooses the score threshold. If empty, a seeded share of DATASETS.TRAIN is held out.
     cfg.DATASETS.VAL = ()
 

@@ -18,6 +18,7 @@ from textdet.training.cropping import Crop, RandomCrop
 from textdet.training.methods import ModelInput, find_method
 
 _GPU_WORKERS = 4
+_IMAGES_HELD = 32  # at least; decoded, while their crops are taken
 
 
 def image_tensor(image: Pixels) -> torch.Tensor:
@@ -37,12 +38,27 @@ class TrainingSamples(Dataset[ModelInput]):
         self.batch_size = cfg.SOLVER.IMS_PER_BATCH
         self.crop = RandomCrop.from_config(cfg)
         self.mapper = find_method(cfg.MODEL.META_ARCHITECTURE).build_mapper(cfg)
+        self.crops_per_image = cfg.DATALOADER.CROPS_PER_IMAGE
+        # Whole batches, so that an image comes back to the process that holds it.
+        self.group = -(-_IMAGES_HELD // self.batch_size) * self.batch_size
+        self.held: dict[int, tuple[int, Crop]] = {}
+
+    def _source(self, number: int) -> Crop:
+        """Images come in groups, and each group is gone through `crops_per_image` times."""
+        slot = number % self.group
+        visit = number // (self.group * self.crops_per_image) * self.group + slot
+        if slot in self.held and self.held[slot][0] == visit:
+            return self.held[slot][1]
+        epoch, place = divmod(visit, len(self.records))
+        record = self.records[_epoch_order(self.seed, epoch, len(self.records))[place]]
+        source = Crop(record.read_image(), record.instances)
+        if self.crops_per_image > 1:
+            self.held[slot] = visit, source
+        return source
 
     def __getitem__(self, number: int) -> ModelInput:
-        epoch, place = divmod(number, len(self.records))
-        record = self.records[_epoch_order(self.seed, epoch, len(self.records))[place]]
         rng = np.random.default_rng([self.seed, 1, number])
-        crop = self.crop(Crop(record.read_image(), record.instances), rng)
+        crop = self.crop(self._source(number), rng)
         return {**self.mapper(crop, rng, number // self.batch_size), "crop": crop}
 
 
