@@ -10,6 +10,7 @@ dependencies:
   - torchvision 0.25.*
   - timm >=1.0,<2
   - safetensors >=0.4,<1
+  - onnx >=1.17,<2
   - fvcore >=0.1.5,<0.2
   - pycocotools >=2.0,<3
   - tensorboard >=2.16,<3
@@ -18,6 +19,7 @@ dependencies:
   - shapely >=2.1,<3
   - py-opencv >=4.10,<5 headless*
   - pillow >=11,<13
+  - fonttools >=4.50,<5
   - pyyaml >=6,<7
   - jinja2 >=3.1,<4
   - tabulate >=0.9,<1

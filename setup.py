@@ -15,9 +15,11 @@ setup(
     package_data={"": ["py.typed", "*.html"], "textdet.configs": ["**/*.yaml"]},
     # Training also needs detectron2, which is not on PyPI: environment.yml has it and the rest.
     install_requires=[
+        "fonttools>=4.50,<5",
         "jinja2>=3.1,<4",
         "numpy>=2,<3",
         "opencv-python-headless>=4.10,<5",
+        "openvino>=2025.1,<2027",
         "pillow>=11,<13",
         "pycocotools>=2.0,<3",
         "pyyaml>=6,<7",
@@ -29,7 +31,7 @@ setup(
     extras_require={
         "dev": [
             "hypothesis>=6.100,<7",
-            "import-linter>=2,<3",
+            "import-linter>=2.18,<3",
             "mypy>=1.11",
             "playwright>=1.45,<2",
             "pytest>=8",

@@ -22,12 +22,12 @@ from textdet.formats.datasets import load_dataset
 from textdet.formats.records import ImageRecord
 from textdet.inference.resizing import resize
 from textdet.synth.datasets import write_dataset
-from textdet.synth.scenes import SceneSettings
+from textdet.synth.settings import SceneSettings
 from textdet.tables import Table
 from textdet.training import devices
 from textdet.training.config import load_config
 from textdet.training.loader import image_tensor, training_batches
-from textdet.training.predictor import Predictor
+from textdet.training.predictor import build_pipeline
 from textdet.training.solver import build_optimizer
 from textdet.training.trainer import Trainer
 
@@ -105,7 +105,7 @@ def core_inference(records: Records, ours: bool, half: bool) -> Work:
             (found,) = model([{"image": image_tensor(image).contiguous()}])
         return baselines.pasted_rectangles(found["instances"])
 
-    return partial(Predictor(cfg, model), image) if ours else infer_as_stock
+    return partial(build_pipeline(cfg, model), image) if ours else infer_as_stock
 
 
 def relation_blocks(records: Records, ours: bool, half: bool) -> Work:

@@ -94,7 +94,7 @@ class _Attention(torch.autograd.Function):
                 of_queries[:, rows] = of_logits @ keys
                 of_keys.baddbmm_(of_logits.mT, queries[:, rows])
                 # Where the prior was clamped it takes no gradient.
-                of_prior = of_logits.div_(F.threshold_(prior, _MIN_GEOMETRY_WEIGHT, math.inf))
+                of_prior = of_logits.div_(F.threshold(prior, _MIN_GEOMETRY_WEIGHT, math.inf, True))
                 of_by_query[:, rows] = of_prior @ by_key.T
                 of_by_offset.addmm_(of_prior.flatten(1), waves.T)
         return of_values, of_queries, of_keys, of_by_query, None, of_by_offset, None, None

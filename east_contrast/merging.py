@@ -32,13 +32,15 @@ class FeatureMerging(nn.Module):
         """f1 to f4 -> m3, at the size of f1."""
         merged = features[-1]
         for stage, feature in zip(self.stages, features[-2::-1], strict=True):
-            (mix, *rest), refine = stage  # type: ignore[misc]
+            mix, *rest = (layer for block in stage.children() for layer in block.children())
             # Doubling and a 1x1 commute, and the coarse map has a quarter of the pixels.
-            for_coarse, for_fine = mix.weight.split([merged.shape[1], feature.shape[1]], dim=1)
+            for_coarse, for_fine = mix.get_parameter("weight").split(
+                [merged.shape[1], feature.shape[1]], dim=1
+            )
             doubled = F.interpolate(
                 F.conv2d(merged, for_coarse), feature.shape[-2:], mode="bilinear"
             )
             merged = F.conv2d(feature, for_fine).add_(doubled)
-            for layer in *rest, refine:
+            for layer in rest:
                 merged = layer(merged)
         return merged

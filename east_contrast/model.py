@@ -6,8 +6,8 @@ from typing import Any
 import torch
 from detectron2.config import CfgNode, configurable
 from detectron2.modeling import META_ARCH_REGISTRY, Backbone, build_backbone
-from detectron2.structures import ImageList
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 from east_contrast.contrast import ContrastiveBranch
 from east_contrast.head import Predictions, RboxHead
@@ -78,9 +78,19 @@ class ContrastiveEast(nn.Module):
 
     def merged_features(self, images: Sequence[Tensor]) -> Tensor:
         """(3, H, W) images -> m3, (N, C, H / 4, W / 4) after padding."""
-        device = self.pixel_mean.device
-        normalised = [(image.to(device) - self.pixel_mean) / self.pixel_std for image in images]
-        features = self.backbone(ImageList.from_tensors(normalised, STRIDES["res5"]).tensor)
+        # Not by ImageList: OpenVINO rounds its integer division up, and pads too much.
+        step = STRIDES["res5"]
+        height, width = (
+            max((image.shape[axis] + step - 1) // step * step for image in images)
+            for axis in (1, 2)
+        )
+        padded = []
+        for image in images:
+            normalised = (image[None].to(self.pixel_mean) - self.pixel_mean) / self.pixel_std
+            padded.append(
+                F.pad(normalised, (0, width - image.shape[2], 0, height - image.shape[1]))
+            )
+        features = self.backbone(torch.cat(padded))
         return self.merging([features[name] for name in STRIDES])
 
     def losses(self, batch: list[ModelInput]) -> dict[str, Tensor]:
@@ -106,7 +116,7 @@ class ContrastiveEast(nn.Module):
         for image, logits, distances, angles in zip(
             images, *self.head(self.merged_features(images)), strict=True
         ):
-            rows, columns = (-(-side // RBOX_STRIDE) for side in image.shape[1:])
+            rows, columns = ((side + RBOX_STRIDE - 1) // RBOX_STRIDE for side in image.shape[1:])
             maps = {"scores": logits.sigmoid(), "distances": distances, "angles": angles}
             results.append({name: padded[..., :rows, :columns] for name, padded in maps.items()})
         return results

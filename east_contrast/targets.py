@@ -17,7 +17,7 @@ from textdet.geometry.polygons import (
     raw_shapes,
     signed_area,
 )
-from textdet.geometry.rotated_boxes import RotatedBoxes, as_quadrangle
+from textdet.geometry.rotated_boxes import RotatedBoxes
 from textdet.inference.decoding import RBOX_STRIDE
 
 _MIN_DISTANCE = 0.5
@@ -61,10 +61,15 @@ def draw_targets(
     if words := [instance.polygon for instance in instances if not instance.ignored]:
         # Where words overlap, the smaller is drawn last and wins.
         words.sort(key=signed_area, reverse=True)
-        cores = shrink_quadrangles(np.array(list(map(as_quadrangle, words))), shrink)
+        rectangles = RotatedBoxes.around(words)
+        quadrangles = [
+            word if len(word) == 4 else corners
+            for word, corners in zip(words, rectangles.corners(), strict=True)
+        ]
+        cores = shrink_quadrangles(np.array(quadrangles), shrink)
         owners, rows, columns = _cells_of_cores(cores, shape)
         centres = (np.column_stack([columns, rows]) + 0.5) * RBOX_STRIDE
-        boxes = RotatedBoxes.around(words)[owners].seen_from(centres)
+        boxes = rectangles[owners].seen_from(centres)
         distances[:, rows, columns] = boxes.distances.T.clip(min=_MIN_DISTANCE)
         angles[rows, columns] = boxes.angles
         word_sizes[rows, columns] = np.bincount(owners)[owners]

@@ -55,4 +55,4 @@ class RandomView:
         share = rng.uniform(*_CROP_SIDE_SHARES) if self.crop else 1.0
         centre = size * rng.uniform(share / 2, 1 - share / 2, 2)
         linear = np.diag([-1 if self.flip and rng.random() < 0.5 else 1, 1]) / share
-        return warp(crop, linear, size / 2 - linear @ centre, size, self.min_visible)
+        return warp(crop, linear, size / 2 - linear @ centre, (size, size), self.min_visible)

@@ -10,12 +10,20 @@ from PIL import Image
 from scipy.io import savemat
 
 from tests.samples import write
-from textdet.synth.scenes import SceneSettings, generate_scene
+from textdet.synth.scenes import generate_scene
+from textdet.synth.settings import CURVED_LINES, SceneSettings
 
 
 def scenes(count, seed=0, *, curved=False, upright=False, ignoring=True):
     """Pairs of an image and its instances, with whole coordinates. The first of each is ignored."""
-    settings = SceneSettings(224, 192, curved, (14, 20), 8, max_degrees=0 if upright else 30)
+    settings = replace(
+        CURVED_LINES if curved else SceneSettings(),
+        width=224,
+        height=192,
+        text_heights=(14, 20),
+        max_texts=8,
+        max_degrees=0 if upright else 30,
+    )
     made = []
     for number in range(count):
         image, instances = generate_scene(settings, np.random.default_rng([seed, number]))

@@ -7,9 +7,11 @@ DATASETS:
   TRAIN: [synth_train]
   VAL: [synth_val]
   TEST: [synth_test]
+DATALOADER: {CROPS_PER_IMAGE: 1}
 INPUT:
-  CROP: {SIZE: 192, SCALES: [0.8, 1.2]}
-SOLVER: {IMS_PER_BATCH: 6, BASE_LR: 0.0015, WARMUP_ITERS: 30, MAX_ITER: 200}
+  MOSAIC: [2, 2]
+  CROP: {SIZE: 256, SCALES: [0.8, 1.2]}
+SOLVER: {IMS_PER_BATCH: 3, BASE_LR: 0.0015, WARMUP_ITERS: 30, MAX_ITER: 200}
 TEST:
   # So short a run is not yet sure of any pixel.
   DECODING: {PIXEL_THRESHOLD: 0.5, SCORE_BY_PEAK: false}

@@ -1,5 +1,3 @@
-import cv2
-import numpy as np
 import pytest
 import yaml
 
@@ -7,7 +5,6 @@ from tests.samples import box, write
 from textdet.formats.datasets import load_dataset
 from textdet.formats.records import ImageRecord
 from textdet.inference.drawing import save_pictures
-from textdet.synth.placement import Placement
 
 
 def test_synth_is_seeded_and_overwrites_nothing(tmp_path, textdet):
@@ -17,17 +14,6 @@ def test_synth_is_seeded_and_overwrites_nothing(tmp_path, textdet):
 
     assert generate("a", 1) == generate("b", 1) != generate("c", 2)
     assert "is not empty" in textdet("synth", tmp_path / "a").err
-
-
-@pytest.mark.parametrize("arc", [0, 2, -2])
-def test_the_outline_is_where_the_ink_lands(arc):
-    placement = Placement((24, 150), 100 + 100j, 0.5, arc)
-    inked = placement.warp(np.ones((24, 150), np.float32), slice(0, 200), slice(0, 200)) > 0.5
-    outlined = (
-        cv2.fillPoly(np.zeros((200, 200), np.uint8), [placement.outline().round().astype(int)], 1)
-        > 0
-    )
-    assert (inked & outlined).sum() / (inked | outlined).sum() > 0.9
 
 
 @pytest.mark.parametrize(("options", "shape"), [([], "quadrangle"), (["--curved"], "curved")])

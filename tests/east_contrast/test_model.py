@@ -1,6 +1,9 @@
 import pytest
 import torch
+from torch.nn import functional as F
 
+from east_contrast.merging import FeatureMerging
+from tests.gradients import assert_same_with_gradients
 from tests.recipes import model_input, small_config
 from tests.samples import box
 from textdet.training.devices import build_model
@@ -35,3 +38,15 @@ def test_each_augmentation_has_its_own_switch(switch):
     labels_differ = any(not torch.equal(*(t.text for t in sample["targets"])) for sample in samples)
     assert views_differ == (switch is not None)
     assert labels_differ == (switch in ("VIEWS.FLIP", "VIEWS.CROP"))
+
+
+def test_merging_equals_doubling_then_joining():
+    torch.manual_seed(0)
+    merging = FeatureMerging([3, 4, 5, 6], [7, 6, 5]).double()
+    features = [torch.randn(2, 3 + n, 16 >> n, 24 >> n).double().requires_grad_() for n in range(4)]
+    plain = features[-1]
+    for stage, feature in zip(merging.stages, features[-2::-1], strict=True):
+        plain = stage(
+            torch.cat([F.interpolate(plain, scale_factor=2, mode="bilinear"), feature], 1)
+        )
+    assert_same_with_gradients(merging(features), plain, [*features, *merging.parameters()])

@@ -4,11 +4,11 @@ import torch
 from tests.recipes import CONFIGS, overrides
 from textdet.errors import TextdetError
 from textdet.synth.datasets import write_dataset
-from textdet.synth.scenes import SceneSettings
+from textdet.synth.settings import SceneSettings
 from textdet.training.config import load_config
 from textdet.training.datasets import load_training_data
 from textdet.training.devices import build_model
-from textdet.training.predictor import Predictor
+from textdet.training.predictor import build_pipeline
 from textdet.training.trainer import Trainer
 
 RECIPES = sorted(
@@ -52,7 +52,7 @@ def test_every_recipe_trains_with_a_live_contrastive_loss_and_infers(crowded, re
         else:
             assert logged["loss_contrastive"] > 0
             assert all(p.grad.any() for name, p in model.named_parameters() if "contrast" in name)
-    found = Predictor(cfg, model)(records[0].read_image())
+    found = build_pipeline(cfg, model)(records[0].read_image())
     assert all(0 <= each.score <= 1 and each.polygon.shape[1:] == (2,) for each in found)
     assert found or recipe.startswith("east")  # untrained, CORE-Text scores every box near 0.5
 

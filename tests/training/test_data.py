@@ -1,3 +1,6 @@
+from dataclasses import replace
+from itertools import repeat
+
 import cv2
 import numpy as np
 import pytest
@@ -9,9 +12,15 @@ from hypothesis import strategies as st
 from tests.layouts import write_benchmark
 from tests.recipes import small_config
 from tests.samples import box, seeds, write
+from textdet.formats.datasets import load_dataset
+from textdet.formats.records import ImageRecord
+from textdet.synth.datasets import write_dataset
+from textdet.synth.settings import SceneSettings
 from textdet.training.config import load_config
 from textdet.training.cropping import Crop, RandomCrop, warp
 from textdet.training.datasets import load_named, load_training_data
+from textdet.training.loader import TrainingSamples
+from textdet.training.mosaic import mosaic
 
 CROPS = [
     RandomCrop.from_config(load_config(f"core_text/{n}.yaml", ["INPUT.CROP.SIZE", "128"]))
@@ -19,28 +28,75 @@ CROPS = [
 ]
 
 
-@given(st.sampled_from(CROPS), seeds)
-def test_labels_follow_the_pixels_through_a_crop(crop, seed):
-    image = np.zeros((200, 300, 3), np.uint8)
-    image[70:130, 90:210] = 255
-    cropped = crop(Crop(image, [box(90, 70, 210, 130)]), np.random.default_rng(seed))
-    drawn = np.zeros((128, 128), np.uint8)
+def assert_labels_are_the_white_pixels(cropped):
+    drawn = np.zeros(cropped.image.shape[:2], np.uint8)
     for each in cropped.instances:
         cv2.fillPoly(drawn, [((each.polygon - 0.5) * 16).round().astype(int)], 1, shift=4)
     wrong = (drawn != (cropped.image[..., 0] > 128)).astype(np.uint8)
     assert not cv2.erode(wrong, np.ones((3, 3))).any()
 
 
+@given(st.sampled_from(CROPS), seeds)
+def test_labels_follow_the_pixels_through_a_crop(crop, seed):
+    image = np.zeros((200, 300, 3), np.uint8)
+    image[70:130, 90:210] = 255
+    cropped = crop(Crop(image, [box(90, 70, 210, 130)]), np.random.default_rng(seed))
+    assert_labels_are_the_white_pixels(cropped)
+
+
 def test_a_word_that_is_mostly_cut_off_is_ignored():
     source = Crop(
         np.zeros((100, 200, 3), np.uint8), [box(x, 10, x + 40, 20) for x in (0, 70, 90, 120)]
     )
-    cropped = warp(source, np.eye(2), np.zeros(2), 100, min_visible=0.5)
+    cropped = warp(source, np.eye(2), np.zeros(2), (100, 100), min_visible=0.5)
     assert [(each.ignored, each.polygon[:, 0].max()) for each in cropped.instances] == [
         (False, 40),
         (False, 100),
         (True, 100),
     ]
+
+
+@given(seeds)
+def test_a_mosaic_is_filled_and_its_labels_follow_the_pixels(seed):
+    image = np.full((300, 400, 3), 20, np.uint8)
+    image[130:170, 170:230] = 255
+    sources, crop = repeat(Crop(image, [box(170, 130, 230, 170)])), replace(CROPS[1], size=256)
+    assert_labels_are_the_white_pixels(mosaic(sources, crop, (3, 4), np.random.default_rng(seed)))
+
+
+def test_held_images_are_decoded_once_and_any_crop_can_be_taken_first(tmp_path, monkeypatch):
+    write_dataset(tmp_path, SceneSettings(128, 128), 5, seed=0)
+    records, reads = load_dataset(tmp_path).records, []
+    settings = {"DATALOADER.CROPS_PER_IMAGE": 3, "INPUT.MOSAIC": (2, 2), "SYNTH.SHARE": 0.0}
+    cfg, read = small_config("core_text", settings), ImageRecord.read_image
+    monkeypatch.setattr(ImageRecord, "read_image", lambda self: reads.append(1) or read(self))
+    samples = TrainingSamples(cfg, records)
+    crops = [samples[number]["image"] for number in range(2 * 3 * 96 // 4)]
+    assert len(reads) <= 2 * 96
+    for number in 30, 100:
+        assert TrainingSamples(cfg, records)[number]["image"].equal(crops[number])
+
+
+def test_a_held_photo_is_shrunk_with_its_labels():
+    image = np.zeros((3000, 4000, 3), np.uint8)
+    image[700:1300, 900:2100] = 255
+    reduced = CROPS[1].reduced(Crop(image, [box(900, 700, 2100, 1300)]))
+    assert len(reduced.image) < 1700
+    assert_labels_are_the_white_pixels(reduced)
+
+
+def test_images_repeat_by_the_root_of_their_words():
+    records = [ImageRecord(str(count), [box(0, 0, 9, 9)] * count) for count in (0, 1, 9)]
+    cfg = small_config("core_text", {"DATALOADER.REPEAT_BY_WORDS": True})
+    assert [r.name for r in TrainingSamples(cfg, records).sources.records] == list("01999")
+
+
+def test_generated_scenes_join_the_stream_on_the_training_photos(tmp_path):
+    records = [ImageRecord("a", [], write(tmp_path, {"a.png": (1280, 720)}) / "a.png")]
+    cfg = small_config("core_text", {"SYNTH.SHARE": 0.5, "SYNTH.PHOTO_SHARE": 1.0})
+    sources = [TrainingSamples(cfg, records).sources[number] for number in range(10)]
+    assert {bool(source.instances) for source in sources} == {False, True}
+    assert all(np.median(source.image) > 170 for source in sources)
 
 
 def test_benchmarks_mix_and_a_seeded_share_is_held_out(benchmark_root):

@@ -9,7 +9,7 @@ from tests.samples import box
 from textdet.errors import TextdetError
 from textdet.formats.datasets import load_dataset
 from textdet.synth.datasets import write_dataset
-from textdet.synth.scenes import SceneSettings
+from textdet.synth.settings import SceneSettings
 from textdet.training.backbones import TimmBackbone
 from textdet.training.checkpoints import load_weights, save_checkpoint
 from textdet.training.config import load_config

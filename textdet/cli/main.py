@@ -4,10 +4,17 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from textdet.cli import evaluate, inspect, synth, train
+from textdet.cli import detect, evaluate, export, inspect, synth, train
 from textdet.errors import TextdetError
 
-_COMMANDS = {"train": train, "evaluate": evaluate, "inspect": inspect, "synth": synth}
+_COMMANDS = {
+    "detect": detect,
+    "train": train,
+    "export": export,
+    "evaluate": evaluate,
+    "inspect": inspect,
+    "synth": synth,
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

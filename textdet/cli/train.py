@@ -3,11 +3,10 @@
 import argparse
 import json
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from textdet.errors import TextdetError
+from textdet.errors import require_detectron2
 
 if TYPE_CHECKING:
     from detectron2.config import CfgNode
@@ -42,8 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    if find_spec("detectron2") is None:
-        raise TextdetError("training needs detectron2: run `make env` in a checkout of textdet")
+    require_detectron2("training")
     from textdet.training.config import load_config
     from textdet.training.devices import choose_device
     from textdet.training.launch import Workers, launch

@@ -1,4 +1,4 @@
-"""Reading an image file as a person sees it."""
+"""Reading an image as a person sees it, and writing one."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -31,6 +31,30 @@ def read_image(path: Path, *, upright: bool = True) -> Pixels:
         if upright:
             ImageOps.exif_transpose(image, in_place=True)
         return np.asarray(_to_rgb(image))
+
+
+def as_pixels(image: NDArray[np.generic] | Image.Image) -> Pixels:
+    """From a PIL image, or from an 8-bit array that is grey, RGB or RGBA."""
+    if isinstance(image, Image.Image):
+        image = np.asarray(_to_rgb(ImageOps.exif_transpose(image)))
+    if not isinstance(image, np.ndarray):
+        raise TextdetError(f"expected a path, an array or a PIL image, not {type(image).__name__}")
+    if (
+        image.dtype != np.uint8
+        or image.ndim < 2
+        or image.shape[2:] not in ((), (3,), (4,))
+        or not image.size
+    ):
+        raise TextdetError(
+            f"expected a uint8 array of (height, width, 3), not {image.dtype} of {image.shape}"
+        )
+    is_rgb = image.shape[2:] == (3,)
+    return np.ascontiguousarray(image if is_rgb else _to_rgb(Image.fromarray(image)), np.uint8)
+
+
+def write_jpeg(path: Path, image: Pixels) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(image).save(path, quality=90)
 
 
 def read_sizes(path: Path) -> tuple[tuple[int, int], tuple[int, int]]:

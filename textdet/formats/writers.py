@@ -4,6 +4,7 @@ import json
 import zipfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import shapely
@@ -21,17 +22,35 @@ def write_json(path: Path, content: object) -> None:
         file.write(json.dumps(content, ensure_ascii=False).encode() + b"\n")
 
 
+def write_json_list(file: BinaryIO, entries: Iterable[object]) -> None:
+    """An entry at a time, so that a long video's results are never all in memory."""
+    file.write(b"[")
+    for index, entry in enumerate(entries):
+        file.write(b",\n" * bool(index) + json.dumps(entry).encode())
+    file.write(b"]")
+
+
 def write_results(path: Path, records: Iterable[ImageRecord]) -> None:
     """textdet's own result file, which keeps every polygon and score exactly."""
-    images = [
+    images = (
         {
             "name": record.name,
             "polygons": [found.polygon.tolist() for found in record.instances],
             "scores": [found.score for found in record.instances],
         }
         for record in records
-    ]
-    write_json(path, {"textdet_results": RESULTS_FORMAT_VERSION, "images": images})
+    )
+    with atomic_write(path) as file:
+        file.write(b'{"textdet_results": %d, "images": ' % RESULTS_FORMAT_VERSION)
+        write_json_list(file, images)
+        file.write(b"}\n")
+
+
+def write_icdar(folder: Path, records: Iterable[ImageRecord]) -> None:
+    for record in records:
+        image = folder / record.name
+        with atomic_write(image.with_name(f"res_{image.name}.txt")) as file:
+            file.write(icdar_lines(record.instances).encode())
 
 
 def icdar_lines(instances: Sequence[TextInstance]) -> str:

@@ -1,1 +1,1 @@
-"""The one path from an image to its polygons: resizing, decoding and drawing."""
+"""The one path from an image to its polygons: resizing, tiles, decoding, and `Detector`."""

@@ -68,12 +68,10 @@ DECODERS: dict[str, Callable[[Outputs, DecodingSettings], Scored]] = {
 }
 
 
-def decode(
-    kind: str, outputs: Outputs, settings: DecodingSettings, scale: tuple[float, float] = (1, 1)
-) -> list[TextInstance]:
-    """Detections by falling score; `scale` leads from the network's x and y to the image's."""
+def decode(kind: str, outputs: Outputs, settings: DecodingSettings) -> list[TextInstance]:
+    """Detections by falling score."""
     polygons, scores = DECODERS[kind](outputs, settings)
     return [
-        TextInstance(as_polygon((polygons[index] * scale).round(2)), score=float(scores[index]))
+        TextInstance(as_polygon(polygons[index]), score=float(scores[index]))
         for index in np.argsort(-scores, kind="stable")
     ]

@@ -5,10 +5,9 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from textdet.errors import TextdetError
-from textdet.formats.images import Pixels
+from textdet.formats.images import Pixels, write_jpeg
 from textdet.formats.names import safe_path
 from textdet.formats.records import ImageRecord, TextInstance
 
@@ -35,7 +34,4 @@ def save_pictures(folder: Path, records: Iterable[ImageRecord]) -> None:
         path = folder / f"{safe_path(record.name)}.jpg"
         if record.image_path and record.image_path.resolve().parent == path.resolve().parent:
             raise TextdetError(f"{folder} holds the images themselves; draw into another folder")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        Image.fromarray(draw_instances(record.read_image(), record.instances)).save(
-            path, quality=90
-        )
+        write_jpeg(path, draw_instances(record.read_image(), record.instances))

@@ -15,9 +15,3 @@ def inference_scale(image: Pixels, short_side: int, max_long_side: int) -> float
     """Bring the short side to `short_side` (0 keeps it), but no side past `max_long_side`."""
     sides = image.shape[:2]
     return min(short_side / min(sides) if short_side else 1.0, max_long_side / max(sides))
-
-
-def resize_for_inference(image: Pixels, short_side: int, max_long_side: int) -> Pixels:
-    height, width = image.shape[:2]
-    scale = inference_scale(image, short_side, max_long_side)
-    return resize(image, max(round(width * scale), 1), max(round(height * scale), 1))

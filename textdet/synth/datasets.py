@@ -4,22 +4,22 @@ import shutil
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 from tqdm import trange
 
 from textdet.errors import TextdetError
-from textdet.synth.scenes import SceneSettings, generate_scene
-
-_CURVED = SceneSettings(curved=True, text_heights=(16, 34), max_texts=6)
+from textdet.formats.images import write_jpeg
+from textdet.formats.records import IGNORED_TEXT, TextInstance
+from textdet.synth.scenes import generate_scene
+from textdet.synth.settings import CURVED_LINES, SceneSettings
 
 # Name -> settings, number of images, seed. The seeds differ, so no two sets share an image.
 GENERATED = {
     "synth_train": (SceneSettings(), 500, 1001),
     "synth_val": (SceneSettings(), 30, 1002),
     "synth_test": (SceneSettings(), 60, 1003),
-    "synth_curved_train": (_CURVED, 2000, 1004),
-    "synth_curved_val": (_CURVED, 50, 1005),
-    "synth_curved_test": (_CURVED, 200, 1006),
+    "synth_curved_train": (CURVED_LINES, 2000, 1004),
+    "synth_curved_val": (CURVED_LINES, 50, 1005),
+    "synth_curved_test": (CURVED_LINES, 200, 1006),
 }
 
 
@@ -30,12 +30,14 @@ def write_dataset(folder: Path, settings: SceneSettings, count: int, seed: int) 
     folder.mkdir(parents=True, exist_ok=True)
     for number in trange(1, count + 1, unit="image", leave=False, disable=None):
         image, instances = generate_scene(settings, np.random.default_rng([seed, number]))
-        Image.fromarray(image).save(folder / f"img_{number}.jpg", quality=90)
-        lines = (
-            ",".join([*(str(round(value)) for value in each.polygon.flat), f"{each.text}\n"])
-            for each in instances
-        )
-        (folder / f"gt_img_{number}.txt").write_text("".join(lines), encoding="utf-8")
+        write_jpeg(folder / f"img_{number}.jpg", image)
+        lines = "".join(map(_label_line, instances))
+        (folder / f"gt_img_{number}.txt").write_text(lines, encoding="utf-8")
+
+
+def _label_line(instance: TextInstance) -> str:
+    text = IGNORED_TEXT if instance.ignored else instance.text or "text"
+    return ",".join([*(str(round(value)) for value in instance.polygon.flat), f"{text}\n"])
 
 
 def ensure_generated(name: str, folder: Path) -> None:

@@ -1,45 +1,95 @@
-"""Made-up words, drawn in a straight strip."""
+"""Setting lines of words in a flat block of ink, with the box of each word or line."""
 
-from functools import cache
+from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
-from textdet.errors import TextdetError
+from textdet.synth.fonts import load_font
 
-Ink = NDArray[np.float32]  # (height, width), from 0 to 1
+Ink = NDArray[np.uint8]  # (height, width)
+Box = tuple[int, int, int, int]
 
-_FONT_SIZE = 48
-_MARGIN = 4
-_CONSONANTS, _VOWELS = "bcdfghjklmnpqrstvwxyz", "aeiou"
-
-
-def make_word(rng: np.random.Generator) -> str:
-    alphabets = [_VOWELS if index % 2 else _CONSONANTS for index in range(rng.integers(3, 9))]
-    word = "".join(alphabet[rng.integers(len(alphabet))] for alphabet in alphabets)
-    return (word, word.upper(), word.title())[rng.integers(3)]
+_LABEL_MARGIN = 1 / 12  # of the font's size: people leave a little room around a word
 
 
-@cache
-def _font(path: Path | None) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    if path is None:
-        return ImageFont.load_default(_FONT_SIZE)  # Aileron, which Pillow carries
-    try:
-        return ImageFont.truetype(path, _FONT_SIZE)
-    except OSError as error:
-        raise TextdetError(f"{path}: cannot be read as a font: {error}") from error
+class Style(NamedTuple):
+    font: Path | None
+    size: int  # in pixels of the block; the rest are shares of it
+    weight: float = 0
+    letter_gap: float = 0
+    word_gap: float = 0.3
+    line_pitch: float = 1.25
+    centred: bool = False
 
 
-def letter(text: str, font_file: Path | None, height: int, rng: np.random.Generator) -> Ink:
-    """The text at a random weight and width, filling a strip of the given height."""
-    font, weight = _font(font_file), int(rng.integers(3))
-    left, top, right, bottom = map(int, font.getbbox(text, stroke_width=weight))
-    strip = Image.new("L", (right - left + 2 * _MARGIN, bottom - top + 2 * _MARGIN))
-    origin = (_MARGIN - left, _MARGIN - top)
-    ImageDraw.Draw(strip).text(origin, text, 255, font, stroke_width=weight)
-    width = max(round(strip.width * height / strip.height * rng.uniform(0.7, 1.1)), 1)
-    resized = cv2.resize(np.asarray(strip), (width, height), interpolation=cv2.INTER_AREA)
-    return resized.astype(np.float32) / np.float32(255)
+class Block(NamedTuple):
+    ink: Ink
+    labels: list[tuple[str, Box]]
+
+
+class _Glyph(NamedTuple):
+    ink: Ink
+    left: int
+    top: int  # from the baseline
+    advance: float
+
+
+@lru_cache(maxsize=20_000)
+def _glyph(character: str, file: Path | None, size: int, stroke: int) -> _Glyph:
+    font = load_font(file, size)
+    left, top, right, bottom = map(int, font.getbbox(character, stroke_width=stroke, anchor="ls"))
+    image = Image.new("L", (right - left, bottom - top))
+    ImageDraw.Draw(image).text((-left, -top), character, 255, font, "ls", stroke_width=stroke)
+    inked = image.getbbox() or (0, 0, 1, 1)  # the font's own bounds include side bearings
+    ink = np.asarray(image.crop(inked))
+    return _Glyph(ink, left + inked[0], top + inked[1], font.getlength(character) + stroke)
+
+
+def _set_word(word: str, style: Style) -> _Glyph:
+    placed, pen = [], 0.0
+    for character in word:
+        glyph = _glyph(character, style.font, style.size, round(style.weight * style.size))
+        placed.append((glyph.ink, round(pen) + glyph.left, glyph.top))
+        pen += glyph.advance + style.letter_gap * style.size
+    return _Glyph(*_compose(placed), pen)
+
+
+def _compose(placed: Sequence[tuple[Ink, int, int]], margin: int = 0) -> tuple[Ink, int, int]:
+    """Pieces of ink at their left and top -> all of them as one such piece."""
+    left, top = min(x for _, x, _ in placed) - margin, min(y for _, _, y in placed) - margin
+    right = max(x + ink.shape[1] for ink, x, _ in placed) + margin
+    bottom = max(y + len(ink) for ink, _, y in placed) + margin
+    whole = np.zeros((bottom - top, right - left), np.uint8)
+    for ink, x, y in placed:
+        window = whole[y - top : y - top + len(ink), x - left : x - left + ink.shape[1]]
+        np.maximum(window, ink, out=window)
+    return whole, left, top
+
+
+def set_block(lines: Sequence[Sequence[str]], style: Style, *, line_labels: bool) -> Block:
+    margin = round(_LABEL_MARGIN * style.size)
+    placed: list[tuple[Ink, int, int]] = []
+    texts: list[str] = []
+    for number, line in enumerate(lines):
+        words = [_set_word(word, style) for word in line]
+        pens = np.cumsum([0, *(word.advance + style.word_gap * style.size for word in words)])
+        pens -= pens[-1] / 2 * style.centred
+        baseline = round(number * style.line_pitch * style.size)
+        pieces = [
+            (word.ink, round(pen) + word.left, baseline + word.top)
+            for word, pen in zip(words, pens, strict=False)
+        ]
+        placed += [_compose(pieces)] if line_labels else pieces
+        texts += [" ".join(line)] if line_labels else line
+    whole, left, top = _compose(placed, margin)
+    left, top = left + margin, top + margin
+    boxes = [
+        (x - left, y - top, x - left + ink.shape[1] + 2 * margin, y - top + len(ink) + 2 * margin)
+        for ink, x, y in placed
+    ]
+    return Block(whole, list(zip(texts, boxes, strict=True)))

@@ -1,70 +1,102 @@
 """One generated image with its labels."""
 
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import replace
 
-import cv2
 import numpy as np
 import shapely
 
 from textdet.formats.images import Pixels
 from textdet.formats.records import TextInstance
-from textdet.synth.backgrounds import paint_background
-from textdet.synth.lettering import Ink, letter, make_word
+from textdet.geometry.polygons import to_shapes
+from textdet.synth import blocks, clutter
+from textdet.synth.backgrounds import paint_background, paint_paper, photo_background
+from textdet.synth.lettering import Block
+from textdet.synth.painting import paint, photograph
 from textdet.synth.placement import Placement
+from textdet.synth.settings import SceneSettings
 
-_TRIES = 20
-_GAP = 4  # pixels kept clear between texts
+Scene = tuple[Pixels, list[TextInstance]]
 
-
-@dataclass(frozen=True)
-class SceneSettings:
-    width: int = 384
-    height: int = 384
-    curved: bool = False  # lines of two or three words along arcs, in place of straight words
-    text_heights: tuple[int, int] = (16, 44)
-    max_texts: int = 9
-    max_degrees: float = 30
-    fonts: tuple[Path, ...] = ()
+_TRIES = 12
+_GAP = 4  # pixels kept clear between blocks
+_PAGE_TEXT_HEIGHTS = (14, 56)
+_PAGE_FILL = 0.9
+_CLUTTER_HEIGHTS = (8, 60)
 
 
-def generate_scene(
-    settings: SceneSettings, rng: np.random.Generator
-) -> tuple[Pixels, list[TextInstance]]:
-    image = paint_background(settings.width, settings.height, rng).astype(np.float32)
-    free = shapely.box(2, 2, settings.width - 2, settings.height - 2)
-    instances = []
-    for _ in range(rng.integers(settings.max_texts // 2, settings.max_texts + 1)):
-        text = " ".join(make_word(rng) for _ in range(rng.integers(2, 4) if settings.curved else 1))
-        font = settings.fonts[rng.integers(len(settings.fonts))] if settings.fonts else None
-        ink = letter(text, font, round(np.exp(rng.uniform(*np.log(settings.text_heights)))), rng)
+def generate_scene(settings: SceneSettings, rng: np.random.Generator) -> Scene:
+    if rng.random() < settings.page_share:
+        return _page(settings, rng)
+    on_photo = bool(settings.backgrounds) and rng.random() < settings.photo_share
+    if on_photo:
+        photo = settings.backgrounds[int(rng.integers(len(settings.backgrounds)))]
+        image, instances = photo_background(photo, settings.width, settings.height)
+    else:
+        image, instances = paint_background(settings.width, settings.height, rng), []
+    taken = list(to_shapes([each.polygon for each in instances]))
+
+    def add(block: Block, scale: float, curved: bool) -> None:
         for _ in range(_TRIES):
-            placement = _place(ink, settings, rng)
-            shape = shapely.Polygon(placement.outline())
-            if free.contains(shape):
-                _print(image, ink, placement, rng)
-                instances.append(TextInstance(placement.outline(), text))
-                free = free.difference(shape.buffer(_GAP, join_style="mitre"))
-                break
-    noise = rng.standard_normal(image.shape, dtype=np.float32) * rng.uniform(0, 6)
-    photographed = cv2.GaussianBlur(image, (0, 0), rng.uniform(0.3, 0.9)) + noise
-    return photographed.clip(0, 255).astype(np.uint8), instances
+            placement = _place(block, scale, curved, settings, rng)
+            outline = placement.outline()
+            if outline.min() < _GAP or (outline + _GAP > image.shape[1::-1]).any():
+                continue
+            shape = shapely.Polygon(outline)
+            if not shapely.dwithin(shape, taken, _GAP).any():
+                paint(image, block.ink, placement, settings.hardship, rng)
+                instances.extend(_labels(block, placement))
+                taken.append(shape)
+                return
+
+    count = rng.integers(settings.max_texts // 2, settings.max_texts + 1)
+    # The large ones first, while there is room for them.
+    for height in sorted(_heights(settings.text_heights, count, rng), reverse=True):
+        curved = rng.random() < settings.curved_share
+        add(*blocks.sign(settings, height, 1 if curved else settings.max_lines, rng), curved)
+    for height in _heights(_CLUTTER_HEIGHTS, rng.integers(settings.max_clutter + 1), rng):
+        add(clutter.pattern(rng), height / clutter.HEIGHT, curved=False)
+    return image if on_photo else photograph(image, settings.hardship, rng), instances
 
 
-def _place(ink: Ink, settings: SceneSettings, rng: np.random.Generator) -> Placement:
-    height, width = ink.shape
+def _heights(
+    limits: tuple[int, int], count: int | np.integer, rng: np.random.Generator
+) -> list[float]:
+    """As in photos, most text is small."""
+    low, high = np.log(limits)
+    return np.exp(rng.triangular(low, low + (high - low) / 4, high + 1e-9, count)).tolist()
+
+
+def _page(settings: SceneSettings, rng: np.random.Generator) -> Scene:
+    image = paint_paper(settings.width, settings.height, rng)
+    block = blocks.page(settings, _heights(_PAGE_TEXT_HEIGHTS, 1, rng)[0], rng)
+    centre = complex(settings.width, settings.height) / 2
+    placement = Placement(block.ink.shape[:2], centre, np.radians(rng.normal(0, 1)))
+    scale = _PAGE_FILL * (image.shape[1::-1] / np.ptp(placement.outline(), axis=0)).min()
+    placement = replace(placement, size=_scaled(block, scale, scale))
+    paint(image, block.ink, placement, 0, rng)
+    return photograph(image, 0, rng), _labels(block, placement)
+
+
+def _place(
+    block: Block, scale: float, curved: bool, settings: SceneSettings, rng: np.random.Generator
+) -> Placement:
+    height, width = _scaled(block, scale, scale * rng.uniform(0.7, 1.1))
     # A radius under the text's height would fold the inner edge over itself.
-    arc = min(rng.uniform(0.8, 2.6), width / height) * rng.choice([-1, 1]) if settings.curved else 0
+    arc = min(rng.uniform(0.8, 2.6), width / height) * rng.choice([-1, 1]) if curved else 0
     centre = complex(rng.uniform(0, settings.width), rng.uniform(0, settings.height))
-    return Placement(
-        (height, width), centre, np.radians(rng.uniform(-1, 1) * settings.max_degrees), arc
-    )
+    degrees = 180 if rng.random() < settings.turned_share else settings.max_degrees
+    tilt = complex(*rng.uniform(-1, 1, 2)) * settings.max_tilt
+    return Placement((height, width), centre, np.radians(rng.uniform(-1, 1) * degrees), arc, tilt)
 
 
-def _print(image: np.ndarray, ink: Ink, placement: Placement, rng: np.random.Generator) -> None:
-    outline = placement.outline()
-    (left, top), (right, bottom) = outline.min(axis=0).astype(int), outline.max(axis=0).astype(int)
-    rows, columns = slice(top - 1, bottom + 2), slice(left - 1, right + 2)
-    window = image[rows, columns]
-    colour = rng.uniform(0, 70, 3) if window.mean() > 128 else rng.uniform(185, 255, 3)
-    window += placement.warp(ink, rows, columns)[..., None] * (colour - window)
+def _scaled(block: Block, down: float, across: float) -> tuple[int, int]:
+    height, width = block.ink.shape
+    return max(round(height * down), 1), max(round(width * across), 1)
+
+
+def _labels(block: Block, placement: Placement) -> list[TextInstance]:
+    shares = np.reshape([box for _, box in block.labels], (-1, 2, 2)) / block.ink.shape[::-1]
+    return [
+        TextInstance(outline, text)
+        for (text, _), outline in zip(block.labels, placement.outlines(shares), strict=True)
+    ]

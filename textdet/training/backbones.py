@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from textdet.errors import TextdetError
+from textdet.training.fixed_gates import fix_gates
 
 STRIDES = {"res2": 4, "res3": 8, "res4": 16, "res5": 32}
 # Transformers take any image size only when asked: ViTs in one way, and Swin in another.
@@ -29,12 +30,20 @@ class TimmBackbone(Backbone):
 
     @configurable
     def __init__(
-        self, *, name: str, freeze_at: int, after_pooling: bool, options: dict[str, Any]
+        self,
+        *,
+        name: str,
+        freeze_at: int,
+        after_pooling: bool,
+        fixed_gates: bool,
+        options: dict[str, Any],
     ) -> None:
         """`freeze_at` n freezes the layers down to stride 2**n, their statistics included."""
         super().__init__()
         self.name, self.options, self.after_pooling = name, options, after_pooling
-        self.body = self._create_for_any_size()
+        self.body, self.fixed_gates = self._create_for_any_size(), fixed_gates
+        if fixed_gates:
+            fix_gates(self.body)
         stages = self.body.feature_info.get_dicts()
         # For each level, the last stage of the nearest stride: a ViT has one stride for all four.
         self.stages = [
@@ -58,6 +67,7 @@ class TimmBackbone(Backbone):
             "name": cfg.MODEL.TIMM.NAME,
             "freeze_at": cfg.MODEL.BACKBONE.FREEZE_AT,
             "after_pooling": cfg.MODEL.TIMM.AFTER_POOLING,
+            "fixed_gates": cfg.MODEL.TIMM.FIXED_GATES,
             "options": dict(cfg.MODEL.TIMM.OPTIONS),
         }
 
@@ -91,6 +101,8 @@ class TimmBackbone(Backbone):
         if weights != "random":
             source = None if weights == "imagenet" else {"file": weights}
             pretrained = self._create(pretrained=True, pretrained_cfg_overlay=source)
+            if self.fixed_gates:
+                fix_gates(pretrained)
             self.body.load_state_dict(pretrained.state_dict())
 
     def freeze_wholly(self, frozen: bool) -> None:

@@ -1,10 +1,11 @@
 """Loading a config file and command-line overrides."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import yaml
 from detectron2.config import CfgNode, get_cfg
@@ -43,19 +44,29 @@ def load_config(config_file: str | Path, overrides: Sequence[str] = ()) -> CfgNo
     path = Path(config_file)
     if not path.exists() and (_BUNDLED / path).is_file():
         path = _BUNDLED / path
+    read = partial(LocalConfigFile.load_yaml_with_base, str(path), allow_unsafe=False)
+    return _build(read, str(config_file), overrides)
+
+
+def stored_config(text: str, source: str, overrides: Sequence[str]) -> CfgNode:
+    """The config that a checkpoint holds. Keys that came later take their defaults."""
+    return _build(partial(yaml.safe_load, text), f"in {source}", overrides)
+
+
+def _build(read: Callable[[], dict[str, Any]], shown: str, overrides: Sequence[str]) -> CfgNode:
     if len(overrides) % 2:
         raise TextdetError(f"overrides come in KEY VALUE pairs; got {' '.join(overrides)}")
     cfg = get_cfg()
     add_textdet_config(cfg)
     # yacs reports unknown keys and wrong types with any of these exceptions.
     try:
-        recipe = LocalConfigFile.load_yaml_with_base(str(path), allow_unsafe=False)
+        recipe = read()
         find_method(recipe.get("MODEL", {}).get("META_ARCHITECTURE", "")).add_config(cfg)
         cfg.merge_from_other_cfg(CfgNode(recipe))
         recipe_batch, recipe_rate = cfg.SOLVER.IMS_PER_BATCH, cfg.SOLVER.BASE_LR
         cfg.merge_from_list(list(overrides))
     except (OSError, yaml.YAMLError, KeyError, ValueError, TypeError, AssertionError) as error:
-        raise TextdetError(f"cannot load the config {config_file}: {error}") from error
+        raise TextdetError(f"cannot load the config {shown}: {error}") from error
     _check(cfg)
     if recipe_batch != cfg.SOLVER.IMS_PER_BATCH and recipe_rate == cfg.SOLVER.BASE_LR:
         logger.warning(
@@ -79,3 +90,7 @@ def _check(cfg: CfgNode) -> None:
     ):
         if attrgetter(key)(cfg) < 1:
             raise TextdetError(f"{key} must be at least 1")
+    if len(cfg.INPUT.MOSAIC) != 2 or not all(
+        1 <= n <= cfg.INPUT.CROP.SIZE / 8 for n in cfg.INPUT.MOSAIC
+    ):
+        raise TextdetError("INPUT.MOSAIC must be columns and rows, from 1 to INPUT.CROP.SIZE / 8")

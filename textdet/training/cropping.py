@@ -1,7 +1,8 @@
 """Geometric augmentation: scale, rotation, flip and crop, as one warp of the image."""
 
 from dataclasses import dataclass, replace
-from itertools import compress
+from functools import cached_property
+from itertools import compress, pairwise
 
 import cv2
 import numpy as np
@@ -15,7 +16,6 @@ from textdet.geometry.polygons import (
     as_polygon,
     bounding_boxes,
     box_polygon,
-    outline,
     to_shapes,
 )
 from textdet.inference.resizing import inference_scale, resize
@@ -24,11 +24,21 @@ _PADDING_COLOUR = (124, 116, 104)  # ImageNet's mean, which the models normalise
 _ALIASING_SCALE = 0.5
 _UNIT_SQUARE = box_polygon(0, 0, 1, 1)
 
+Size = tuple[int, int]  # width, height
+
 
 @dataclass(frozen=True)
 class Crop:
     image: Pixels
     instances: list[TextInstance]
+
+    @cached_property
+    def boxes(self) -> Floats:
+        return bounding_boxes([instance.polygon for instance in self.instances])
+
+    @cached_property
+    def words(self) -> list[Floats]:
+        return [instance.polygon for instance in self.instances if not instance.ignored]
 
 
 @dataclass(frozen=True)
@@ -52,48 +62,63 @@ class RandomCrop:
         settings = {key.lower(): value for key, value in cfg.INPUT.CROP.items()}
         return cls(**settings, test_sides=(cfg.INPUT.MIN_SIZE_TEST, cfg.INPUT.MAX_SIZE_TEST))
 
-    def __call__(self, source: Crop, rng: np.random.Generator) -> Crop:
-        centre, scale = {"window": self._window, "stretch": self._stretch}[self.type](source, rng)
+    def __call__(self, source: Crop, rng: np.random.Generator, size: Size | None = None) -> Crop:
+        size = size or (self.size, self.size)
+        place = {"window": self._window, "stretch": self._stretch}[self.type]
+        centre, scale = place(source, np.array(size), rng)
         if rng.random() < self.flip_probability:
             scale = scale * (-1, 1)
         angle = np.radians(rng.uniform(-self.max_degrees, self.max_degrees))
         linear = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]) * scale
-        return warp(source, linear, self.size / 2 - linear @ centre, self.size, self.min_visible)
+        return warp(source, linear, np.divide(size, 2) - linear @ centre, size, self.min_visible)
 
-    def _window(self, source: Crop, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    def reduced(self, source: Crop) -> Crop:
+        """Without the pixels that no window can show, so that a large photo is cheap to hold."""
+        zoom = inference_scale(source.image, *self.test_sides) * max(self.scales[1], 1)
+        if self.type != "window" or zoom >= 1:
+            return source
+        sides = np.array(source.image.shape[1::-1])
+        smaller = np.ceil(sides * zoom).astype(int)
+        moved = [replace(each, polygon=each.polygon * smaller / sides) for each in source.instances]
+        return Crop(resize(source.image, *smaller), moved)
+
+    def _window(
+        self, source: Crop, size: Floats, rng: np.random.Generator
+    ) -> tuple[Floats, Floats]:
         sides = np.array(source.image.shape[1::-1])
         zoom = inference_scale(source.image, *self.test_sides) * np.exp(
             rng.uniform(*np.log(self.scales))
         )
         scale = zoom * self.max_aspect ** (rng.uniform(-0.5, 0.5) * np.array([1, -1]))
-        reach = self.size / 2 / scale
+        reach = size / 2 / scale
         margin = np.minimum(reach, sides / 2)
-        words = [instance.polygon for instance in source.instances if not instance.ignored]
+        words = source.words
         if not words or rng.random() >= self.around_text:
             return rng.uniform(margin, sides - margin), scale
         word = words[rng.integers(len(words))]
         slack = (reach - np.ptp(word, axis=0) / 2).clip(min=0)
         return (word.mean(axis=0) + rng.uniform(-slack, slack)).clip(margin, sides - margin), scale
 
-    def _stretch(self, source: Crop, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    def _stretch(
+        self, source: Crop, size: Floats, rng: np.random.Generator
+    ) -> tuple[Floats, Floats]:
         sides = np.array(source.image.shape[1::-1])
         part = sides * (rng.uniform(*self.side_shares, 2) if rng.random() < self.probability else 1)
-        return rng.uniform(part / 2, sides - part / 2), self.size / part
+        return rng.uniform(part / 2, sides - part / 2), size / part
 
 
-def warp(source: Crop, linear: Floats, shift: Floats, size: int, min_visible: float) -> Crop:
-    """Move every point p to `linear @ p + shift`, and keep the square of side `size`."""
+def warp(source: Crop, linear: Floats, shift: Floats, size: Size, min_visible: float) -> Crop:
+    """Move every point p to `linear @ p + shift`, and keep what lands inside `size`."""
     seen = (size * _UNIT_SQUARE - shift) @ np.linalg.inv(linear).T
-    boxes = bounding_boxes([instance.polygon for instance in source.instances])
-    near = ((boxes[:, :2] < seen.max(axis=0)) & (boxes[:, 2:] > seen.min(axis=0))).all(axis=1)
-    moved = [
-        replace(instance, polygon=instance.polygon @ linear.T + shift)
-        for instance in compress(source.instances, near)
-    ]
-    return Crop(_warp_image(source.image, linear, shift, size), _clip(moved, size, min_visible))
+    lows, highs = source.boxes[:, :2], source.boxes[:, 2:]
+    near = ((lows < seen.max(axis=0)) & (highs > seen.min(axis=0))).all(axis=1)
+    instances = list(compress(source.instances, near.tolist()))
+    moved = [instance.polygon @ linear.T + shift for instance in instances]
+    clipped = _clip(instances, moved, size, min_visible) if instances else []
+    return Crop(_warp_image(source.image, linear, shift, size), clipped)
 
 
-def _warp_image(image: Pixels, linear: Floats, shift: Floats, size: int) -> Pixels:
+def _warp_image(image: Pixels, linear: Floats, shift: Floats, size: Size) -> Pixels:
     scale = np.linalg.norm(linear, axis=0)
     if scale.min() < _ALIASING_SCALE:
         # warpAffine reads only four pixels for each that it writes, which loses thin strokes.
@@ -102,18 +127,23 @@ def _warp_image(image: Pixels, linear: Floats, shift: Floats, size: int) -> Pixe
         image, linear = resize(image, *smaller), linear * sides / smaller
     # OpenCV puts pixel centres at whole coordinates; polygons have them at halves.
     matrix = np.column_stack([linear, shift + linear.sum(axis=1) / 2 - 0.5])
-    return cv2.warpAffine(image, matrix, (size, size), borderValue=_PADDING_COLOUR)  # type: ignore[return-value]
+    return cv2.warpAffine(image, matrix, size, borderValue=_PADDING_COLOUR)  # type: ignore[return-value]
 
 
-def _clip(instances: list[TextInstance], size: int, min_visible: float) -> list[TextInstance]:
-    shapes = to_shapes([instance.polygon for instance in instances])
-    visible = shapely.intersection(shapes, shapely.box(0, 0, size, size))
-    parts, owners = shapely.get_parts(visible, return_index=True)
-    areas, whole_areas = shapely.area(parts), shapely.area(shapes)
+def _clip(
+    instances: list[TextInstance], moved: list[Floats], size: Size, min_visible: float
+) -> list[TextInstance]:
+    shapes = to_shapes(moved)
+    # Far quicker than a general intersection, and the shapes are valid, as it requires.
+    parts, owners = shapely.get_parts(shapely.clip_by_rect(shapes, 0, 0, *size), return_index=True)
+    areas = shapely.area(parts)
+    parts, owners, areas = parts[areas > 0], owners[areas > 0], areas[areas > 0]
+    shares = (areas / shapely.area(shapes)[owners]).tolist()
+    points, rings = shapely.get_coordinates(shapely.get_exterior_ring(parts), return_index=True)
+    ends = np.bincount(rings).cumsum().tolist()
     clipped = []
-    for index in np.flatnonzero(areas > 0):
-        instance, share = instances[owners[index]], areas[index] / whole_areas[owners[index]]
-        polygon = as_polygon(instance.polygon) if share > 1 - 1e-9 else outline(parts[index])
-        ignored = instance.ignored or bool(share < min_visible)
-        clipped.append(replace(instance, polygon=polygon, ignored=ignored))
+    for owner, share, (start, end) in zip(owners, shares, pairwise([0, *ends]), strict=True):
+        polygon = as_polygon(moved[owner] if share > 1 - 1e-9 else points[start : end - 1])
+        ignored = instances[owner].ignored or share < min_visible
+        clipped.append(replace(instances[owner], polygon=polygon, ignored=ignored))
     return clipped

@@ -9,8 +9,20 @@ def add_textdet_config(cfg: CfgNode) -> None:
     cfg.DATALOADER.NUM_WORKERS = -1  # -1 leaves the cores to the model on a CPU, and is 4 on a GPU
     # Crops taken from an image, in nearby steps, each time that it is decoded.
     cfg.DATALOADER.CROPS_PER_IMAGE = 1
+    # An image of n words comes sqrt(n) times an epoch, since a small crop shows few of them.
+    cfg.DATALOADER.REPEAT_BY_WORDS = False
     # Chooses the score threshold. If empty, a seeded share of DATASETS.TRAIN is held out.
     cfg.DATASETS.VAL = ()
+
+    # Scenes like those of `textdet synth --varied`, generated while training.
+    cfg.SYNTH = CfgNode()
+    cfg.SYNTH.SHARE = 0.0  # of the training images
+    cfg.SYNTH.FONTS = ()  # folders; with none there is one Latin font
+    cfg.SYNTH.PHOTO_SHARE = (
+        0.7  # of the scenes, which take an image of DATASETS.TRAIN as background
+    )
+    cfg.SYNTH.CURVED_SHARE = 0.0
+    cfg.SYNTH.LINE_LABELS = False
 
     cfg.MODEL.DEVICE = "auto"
     cfg.INPUT.FORMAT = "RGB"
@@ -23,6 +35,8 @@ def add_textdet_config(cfg: CfgNode) -> None:
     cfg.MODEL.TIMM.WEIGHTS = "imagenet"
     # Read each stage after the max-pool that follows it, as EAST does with VGG.
     cfg.MODEL.TIMM.AFTER_POOLING = False
+    # Replace squeeze-and-excitation with learnt gains, which ignore the rest of the image.
+    cfg.MODEL.TIMM.FIXED_GATES = False
     cfg.MODEL.TIMM.OPTIONS = CfgNode(new_allowed=True)  # further arguments of timm.create_model
 
     cfg.INPUT.CROP = CfgNode()
@@ -37,6 +51,8 @@ def add_textdet_config(cfg: CfgNode) -> None:
     cfg.INPUT.CROP.MIN_VISIBLE = 0.5  # a word with less of its area in the crop is ignored
     cfg.INPUT.CROP.MAX_DEGREES = 10.0
     cfg.INPUT.CROP.FLIP_PROBABILITY = 0.0
+    # The most columns and rows of crops, each from another image, that make up one training image.
+    cfg.INPUT.MOSAIC = (1, 1)
     cfg.INPUT.JITTER = CfgNode()
     cfg.INPUT.JITTER.ENABLED = False
     cfg.INPUT.JITTER.STRENGTHS = (0.5, 0.5, 0.5, 0.25)  # brightness, contrast, saturation, hue
@@ -55,6 +71,9 @@ def add_textdet_config(cfg: CfgNode) -> None:
     cfg.SOLVER.PHASE1.BASE_LR = 0.02
 
     cfg.TEST.SCORE_THRESHOLD = -1.0  # negative: choose it on the validation data
+    # Never shrink an image to INPUT.MAX_SIZE_TEST: cut it into tiles of that side. Look for huge
+    # lettering in smaller copies too. The papers test at one size.
+    cfg.TEST.ALL_SIZES = False
     cfg.TEST.PICTURES = 20  # how many of each test set's images are saved with their detections
     # The fields of textdet.inference.decoding.DecodingSettings.
     cfg.TEST.DECODING = CfgNode()

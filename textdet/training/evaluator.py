@@ -16,7 +16,7 @@ from textdet.inference.drawing import save_pictures
 from textdet.scoring.scene import Scene
 from textdet.scoring.summary import Metrics, summarise, why_zero
 from textdet.scoring.thresholds import choose_threshold
-from textdet.training.predictor import Predictor
+from textdet.training.predictor import build_pipeline
 
 logger = logging.getLogger(__name__)
 
@@ -28,12 +28,12 @@ def detect_all(cfg: CfgNode, model: nn.Module, dataset: Dataset) -> list[Scene]:
         # Each worker has its own BatchNorm statistics, and the first one's get saved.
         for buffer in model.buffers():
             distributed.broadcast(buffer, 0)
-    predictor = Predictor(cfg, model, curved_data=dataset.curved)
+    pipeline = build_pipeline(cfg, model, curved_data=dataset.curved)
     share = dataset.records[comm.get_rank() :: workers]
     progress = tqdm(
         share, unit="image", leave=False, disable=None if comm.is_main_process() else True
     )
-    shares = comm.all_gather([predictor(record.read_image()) for record in progress])
+    shares = comm.all_gather([pipeline(record.read_image()) for record in progress])
     return [
         Scene(record.instances, shares[index % workers][index // workers])
         for index, record in enumerate(dataset.records)

@@ -13,7 +13,7 @@ from textdet.formats.records import Dataset
 from textdet.inference.drawing import draw_instances
 from textdet.training.checkpoints import LAST_CHECKPOINT, save_checkpoint
 from textdet.training.evaluator import validate
-from textdet.training.predictor import Predictor
+from textdet.training.predictor import build_pipeline
 from textdet.training.trainer import Trainer
 
 _PICTURED_CROPS = 4
@@ -43,12 +43,12 @@ def build_hooks(cfg: CfgNode, trainer: Trainer, validation: Sequence[Dataset]) -
                 trainer.storage.put_scalar(f"validation/{name}", value, smoothing_hint=False)
 
     def log_pictures() -> None:
-        predictor = Predictor(cfg, trainer.model)
+        pipeline = build_pipeline(cfg, trainer.model)
         columns = []
         for sample in trainer.batch[:_PICTURED_CROPS]:
             crop = sample["crop"]
             found = [
-                f for f in predictor.detect_as_is(crop.image) if (f.score or 0) >= _PICTURED_SCORE
+                f for f in pipeline.in_one_pass(crop.image) if (f.score or 0) >= _PICTURED_SCORE
             ]
             columns.append(
                 np.vstack([draw_instances(crop.image, each) for each in (crop.instances, found)])

@@ -1,8 +1,8 @@
 """The stream of training batches. Each sample depends only on the seed and its own number, so a
 resumed run, another number of workers and another arm of an ablation all see the same data."""
 
+import math
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 import numpy as np
 import torch
@@ -13,12 +13,12 @@ from torch.utils.data import DataLoader, Dataset
 from textdet.errors import TextdetError
 from textdet.formats.images import Pixels
 from textdet.formats.records import ImageRecord
-from textdet.geometry.polygons import Indices
-from textdet.training.cropping import Crop, RandomCrop
+from textdet.training.cropping import RandomCrop
 from textdet.training.methods import ModelInput, find_method
+from textdet.training.mosaic import mosaic
+from textdet.training.sources import Sources
 
 _GPU_WORKERS = 4
-_IMAGES_HELD = 32  # at least; decoded, while their crops are taken
 
 
 def image_tensor(image: Pixels) -> torch.Tensor:
@@ -26,39 +26,19 @@ def image_tensor(image: Pixels) -> torch.Tensor:
     return torch.tensor(image).permute(2, 0, 1)
 
 
-@lru_cache(maxsize=2)
-def _epoch_order(seed: int, epoch: int, count: int) -> Indices:
-    return np.random.default_rng([seed, 0, epoch]).permutation(count)
-
-
 class TrainingSamples(Dataset[ModelInput]):
     def __init__(self, cfg: CfgNode, records: Sequence[ImageRecord]) -> None:
-        self.records = records
         self.seed = cfg.SEED
         self.batch_size = cfg.SOLVER.IMS_PER_BATCH
         self.crop = RandomCrop.from_config(cfg)
+        self.grid = cfg.INPUT.MOSAIC
         self.mapper = find_method(cfg.MODEL.META_ARCHITECTURE).build_mapper(cfg)
-        self.crops_per_image = cfg.DATALOADER.CROPS_PER_IMAGE
-        # Whole batches, so that an image comes back to the process that holds it.
-        self.group = -(-_IMAGES_HELD // self.batch_size) * self.batch_size
-        self.held: dict[int, tuple[int, Crop]] = {}
-
-    def _source(self, number: int) -> Crop:
-        """Images come in groups, and each group is gone through `crops_per_image` times."""
-        slot = number % self.group
-        visit = number // (self.group * self.crops_per_image) * self.group + slot
-        if slot in self.held and self.held[slot][0] == visit:
-            return self.held[slot][1]
-        epoch, place = divmod(visit, len(self.records))
-        record = self.records[_epoch_order(self.seed, epoch, len(self.records))[place]]
-        source = Crop(record.read_image(), record.instances)
-        if self.crops_per_image > 1:
-            self.held[slot] = visit, source
-        return source
+        self.sources = Sources(cfg, records, self.crop)
 
     def __getitem__(self, number: int) -> ModelInput:
-        rng = np.random.default_rng([self.seed, 1, number])
-        crop = self.crop(self._source(number), rng)
+        rng, tiles = np.random.default_rng([self.seed, 1, number]), math.prod(self.grid)
+        sources = (self.sources[number * tiles + tile] for tile in range(tiles))
+        crop = mosaic(sources, self.crop, self.grid, rng)
         return {**self.mapper(crop, rng, number // self.batch_size), "crop": crop}
 
 

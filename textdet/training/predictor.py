@@ -1,4 +1,6 @@
-"""Running a PyTorch model on one image."""
+"""Running a PyTorch model on images."""
+
+from functools import partial
 
 import torch
 from detectron2.config import CfgNode
@@ -6,36 +8,37 @@ from detectron2.evaluation import inference_context
 from torch import nn
 
 from textdet.formats.images import Pixels
-from textdet.formats.records import TextInstance
-from textdet.inference.decoding import DecodingSettings, decode
-from textdet.inference.resizing import resize_for_inference
+from textdet.inference.decoding import DecodingSettings, Outputs
+from textdet.inference.pipeline import InferenceSettings, Pipeline
 from textdet.training.devices import fast_arithmetic
 from textdet.training.loader import image_tensor
 from textdet.training.methods import find_method
 
+_PROPOSALS_PER_WORD = 6  # about as many as NMS leaves around one
 
-class Predictor:
-    """Gives an image's detections at every score, best first, in the image's own pixels."""
 
-    def __init__(self, cfg: CfgNode, model: nn.Module, *, curved_data: bool = False) -> None:
-        self.cfg, self.model = cfg, model
-        self.output_kind = find_method(cfg.MODEL.META_ARCHITECTURE).output_kind
-        settings = {key.lower(): value for key, value in cfg.TEST.DECODING.items()}
-        shape = settings.pop("shape")
-        curved = curved_data if shape == "auto" else shape == "curved"
-        self.settings = DecodingSettings(curved=curved, **settings)
+def build_pipeline(cfg: CfgNode, model: nn.Module, *, curved_data: bool = False) -> Pipeline:
+    return Pipeline(partial(_run, cfg, model), inference_settings(cfg, curved_data=curved_data))
 
-    def __call__(self, image: Pixels) -> list[TextInstance]:
-        resized = resize_for_inference(
-            image, self.cfg.INPUT.MIN_SIZE_TEST, self.cfg.INPUT.MAX_SIZE_TEST
-        )
-        scale = (image.shape[1] / resized.shape[1], image.shape[0] / resized.shape[0])
-        return self.detect_as_is(resized, scale)
 
-    def detect_as_is(
-        self, image: Pixels, scale: tuple[float, float] = (1, 1)
-    ) -> list[TextInstance]:
-        with inference_context(self.model), torch.no_grad(), fast_arithmetic(self.cfg):
-            (outputs,) = self.model([{"image": image_tensor(image)}])
-        arrays = {name: tensor.float().cpu().numpy() for name, tensor in outputs.items()}
-        return decode(self.output_kind, arrays, self.settings, scale)
+def inference_settings(cfg: CfgNode, *, curved_data: bool = False) -> InferenceSettings:
+    kind = find_method(cfg.MODEL.META_ARCHITECTURE).output_kind
+    decoding = {key.lower(): value for key, value in cfg.TEST.DECODING.items()}
+    shape = decoding.pop("shape")
+    has_masks = kind == "box_masks"
+    proposals = cfg.MODEL.RPN.POST_NMS_TOPK_TEST if has_masks else 0
+    curved = has_masks and (curved_data if shape == "auto" else shape == "curved")
+    return InferenceSettings(
+        kind,
+        DecodingSettings(curved=curved, **decoding),
+        cfg.INPUT.MIN_SIZE_TEST,
+        cfg.INPUT.MAX_SIZE_TEST,
+        all_sizes=cfg.TEST.ALL_SIZES,
+        words_per_pass=proposals // _PROPOSALS_PER_WORD,
+    )
+
+
+def _run(cfg: CfgNode, model: nn.Module, image: Pixels) -> Outputs:
+    with inference_context(model), torch.no_grad(), fast_arithmetic(cfg):
+        (outputs,) = model([{"image": image_tensor(image)}])
+    return {name: tensor.float().cpu().numpy() for name, tensor in outputs.items()}

@@ -10,6 +10,7 @@ from detectron2.utils.env import seed_all_rng
 from torch import nn
 
 from textdet.errors import TextdetError
+from textdet.formats.labels import has_curves
 from textdet.scoring.summary import Metrics
 from textdet.training import evaluator
 from textdet.training.backbones import TimmBackbone
@@ -102,7 +103,13 @@ def _train(cfg: CfgNode, model: nn.Module, *, resuming: bool) -> float:
     if validation:
         threshold = evaluator.validate(cfg, model, validation)["score_threshold"]
     if comm.is_main_process():
-        save_checkpoint(folder / FINAL_MODEL, cfg, model, score_threshold=threshold)
+        save_checkpoint(
+            folder / FINAL_MODEL,
+            cfg,
+            model,
+            score_threshold=threshold,
+            curved_data=has_curves(records),
+        )
         logger.info("The trained model is %s", folder / FINAL_MODEL)
     return threshold
 

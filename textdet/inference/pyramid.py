@@ -1,0 +1,52 @@
+"""Lettering too large for a network to see whole is found in smaller copies of the image."""
+
+from collections.abc import Sequence
+from itertools import compress
+
+import numpy as np
+
+from textdet.formats.records import TextInstance
+from textdet.geometry.polygons import find_overlaps, to_shapes
+from textdet.geometry.rotated_boxes import rectangle_sides
+
+_STEP = 4
+_LEAST_SIDE = 200  # a copy with a shorter side can hold no lettering that is too large
+_LEAST_HEIGHT = 24  # in a smaller copy's pixels; lower text is left to the larger copy
+_FRAGMENT_HEIGHT = 0.3  # of a huge word's; lower text inside its box is other text
+_FRAGMENT_ADVANTAGE = 2  # how many times as sure a fragment must be to stand against its word
+
+
+def plan_scales(width: int, height: int, largest: float) -> list[float]:
+    scales = [largest]
+    while min(width, height) * scales[-1] > _LEAST_SIDE:
+        scales.append(scales[-1] / _STEP)
+    return scales
+
+
+def add_huge_text(
+    found: Sequence[TextInstance], in_copy: Sequence[TextInstance], scale: float
+) -> list[TextInstance]:
+    """Both are in the image's pixels. A huge word of the copy at `scale` replaces its fragments."""
+    is_huge = _heights(in_copy) * scale >= _LEAST_HEIGHT
+    huge = list(compress(in_copy, is_huge))
+    if not huge:
+        return list(found)
+    pairs = find_overlaps(*(to_shapes([each.polygon for each in side]) for side in (found, huge)))
+    comparable = _heights(found)[pairs.first] > _FRAGMENT_HEIGHT * _heights(huge)[pairs.second]
+    pairs = pairs.where(
+        comparable & (np.maximum(pairs.share_of_first, pairs.share_of_second) > 0.5)
+    )
+    outdone = {
+        word
+        for part, word in zip(pairs.first, pairs.second, strict=True)
+        if (found[part].score or 0) > _FRAGMENT_ADVANTAGE * (huge[word].score or 0)
+    }
+    replaced = set(pairs.first[~np.isin(pairs.second, list(outdone))])
+    return [
+        *(each for index, each in enumerate(found) if index not in replaced),
+        *(each for index, each in enumerate(huge) if index not in outdone),
+    ]
+
+
+def _heights(found: Sequence[TextInstance]) -> np.ndarray:
+    return rectangle_sides([each.polygon for each in found])[:, 0]

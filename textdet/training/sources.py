@@ -1,0 +1,71 @@
+"""Which image each training crop is cut from."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+from detectron2.config import CfgNode
+
+from textdet.formats.records import ImageRecord
+from textdet.geometry.polygons import Indices
+from textdet.synth.fonts import find_fonts
+from textdet.synth.scenes import generate_scene
+from textdet.synth.settings import VARIED
+from textdet.training.cropping import Crop, RandomCrop
+
+_IMAGES_HELD = 96  # at least, while their crops are taken
+
+
+@lru_cache(maxsize=2)
+def _epoch_order(seed: int, epoch: int, count: int) -> Indices:
+    return np.random.default_rng([seed, 0, epoch]).permutation(count)
+
+
+class Sources:
+    """Images come in shuffled groups, and each group is gone through `CROPS_PER_IMAGE` times."""
+
+    def __init__(self, cfg: CfgNode, records: Sequence[ImageRecord], crop: RandomCrop) -> None:
+        self.seed, self.crop = cfg.SEED, crop
+        self.records = records
+        if cfg.DATALOADER.REPEAT_BY_WORDS:
+            self.records = [record for record in records for _ in range(_repeats(record))]
+        self.generated_share = cfg.SYNTH.SHARE
+        self.scenes = replace(
+            VARIED,
+            curved_share=cfg.SYNTH.CURVED_SHARE,
+            line_labels=cfg.SYNTH.LINE_LABELS,
+            fonts=find_fonts(cfg.SYNTH.FONTS),
+            backgrounds=records,
+            photo_share=cfg.SYNTH.PHOTO_SHARE,
+        )
+        self.passes = cfg.DATALOADER.CROPS_PER_IMAGE
+        # Whole batches, so that an image comes back to the process that holds it.
+        per_batch = cfg.SOLVER.IMS_PER_BATCH * math.prod(cfg.INPUT.MOSAIC)
+        self.group = math.ceil(_IMAGES_HELD / per_batch) * per_batch
+        self.held: dict[int, tuple[int, Crop]] = {}
+
+    def __getitem__(self, crop_number: int) -> Crop:
+        slot = crop_number % self.group
+        visit = crop_number // (self.group * self.passes) * self.group + slot
+        if slot in self.held and self.held[slot][0] == visit:
+            return self.held[slot][1]
+        source = self._load(visit)
+        if self.passes > 1:
+            source = self.crop.reduced(source)
+            self.held[slot] = visit, source
+        return source
+
+    def _load(self, visit: int) -> Crop:
+        rng = np.random.default_rng([self.seed, 2, visit])
+        if rng.random() < self.generated_share:
+            return Crop(*generate_scene(self.scenes, rng))
+        epoch, place = divmod(visit, len(self.records))
+        record = self.records[_epoch_order(self.seed, epoch, len(self.records))[place]]
+        return Crop(record.read_image(), record.instances)
+
+
+def _repeats(record: ImageRecord) -> int:
+    words = sum(not instance.ignored for instance in record.instances)
+    return max(round(math.sqrt(words)), 1)
