@@ -16,7 +16,7 @@ from textdet.training.devices import full_precision
 
 _MIN_GEOMETRY_WEIGHT = 1e-6
 # Pairs of boxes at once: a CPU's cache should hold them, while a GPU needs few, large kernels.
-_CPU_PAIRS, _GPU_PAIRS = 2**16, 2**20
+_CPU_PAIRS, _GPU_PAIRS = 2**17, 2**20
 
 
 def attend(
