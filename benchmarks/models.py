@@ -4,7 +4,6 @@ import argparse
 import itertools
 import tempfile
 import time
-import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -37,8 +36,6 @@ CORE, EAST = "core_text/mlt2017.yaml", "east_contrast/icdar2015.yaml"
 # The rate is too small to move the random weights, so every step does the same work.
 STEP = "SOLVER.IMS_PER_BATCH 2 SOLVER.BASE_LR 1e-9 SOLVER.PHASE1.ITERS 0"
 TWO_VIEWS = "MODEL.EAST.CONTRAST.START_ITER 0"
-
-warnings.filterwarnings("ignore", "torch.meshgrid")
 
 
 def config(name: str, half: bool, settings: str = "") -> CfgNode:

@@ -40,4 +40,5 @@ SOLVER:
   CHECKPOINT_PERIOD: 500
 TEST:
   EVAL_PERIOD: 0
+  ALL_SIZES: true
 OUTPUT_DIR: output/core_text/cpu_icdar2015

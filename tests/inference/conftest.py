@@ -15,7 +15,6 @@ from textdet.training.loader import image_tensor
 COMPACT = {
     "MODEL.TIMM.NAME": "mobilenetv3_small_050",
     "SOLVER.AMP.ENABLED": False,
-    "TEST.ALL_SIZES": True,
     "TEST.DECODING.SCORE_BY_PEAK": False,
     "TEST.DECODING.PIXEL_THRESHOLD": 0.5,
 }

@@ -89,11 +89,34 @@ def test_video(tmp_path, detect):
         video.write(SCENE[..., ::-1])
     video.release()
     write(tmp_path, {"b.mp4": "no video"})
-    outcome = detect(tmp_path / "a.avi", tmp_path / "b.mp4", "--format", "labelme", "--every", 2)
+    outcome = detect(tmp_path, "--format", "labelme", "--every", 2, "--output", tmp_path)
     assert outcome.status == 1 and "b.mp4: cannot be read as a video" in outcome.err
-    records = load_dataset(tmp_path / "out").records
+    records = load_dataset(tmp_path).records
     assert [record.name for record in records] == ["000000", "000002", "000004"]
     assert np.abs(records[0].read_image() - SCENE.astype(int)).mean() < 10
+
+
+def test_tiffs_turned_or_in_pages_and_files_that_cannot_be_read(tmp_path, detect):
+    grey, tags = Image.fromarray(SCENE).convert("L"), Image.Exif()
+    tags[0x0112] = 6
+    grey.rotate(90, expand=True).save(tmp_path / "a.tif", exif=tags)
+    grey.save(tmp_path / "b.tif", save_all=True, append_images=[grey])
+    write(tmp_path, {"c.tif": (tmp_path / "a.tif").read_bytes()[:9000], "d.HEIC": "a phone's"})
+    outcome = detect(tmp_path)
+    assert outcome.status == 1 and "c.tif" in outcome.err and "d.HEIC" in outcome.err
+    images = json.loads((tmp_path / "out/detections.json").read_text())["images"]
+    assert [each["name"] for each in images] == ["a", "b_frames/000001", "b_frames/000002"]
+    assert images[0]["polygons"] == images[1]["polygons"] == images[2]["polygons"] != []
+
+
+def test_detections_beside_labels_do_not_hide_them(photos, detect):
+    for result_format in "json", "labelme":
+        detect(photos, "--output", photos, "--format", result_format)
+    assert load_dataset(photos).format == "labelme"
+
+
+def test_an_unknown_device(photos, detect):
+    assert "expected auto, cpu" in detect(photos, "--device", "gpu").err
 
 
 WATCHED = """

@@ -56,6 +56,10 @@ def test_odd_sizes_give_a_result(models, model):
         )
 
 
+def test_a_compact_model_does_not_shrink_a_large_image(exported):
+    assert len(exported(np.tile(SCENE, (1, 12, 1)))) > 8 * len(exported(SCENE))
+
+
 @pytest.mark.parametrize("image", [SCENE / 255, SCENE.T, SCENE[:0], b"bytes"])
 def test_what_is_no_picture_is_refused(exported, image):
     with pytest.raises(TextdetError, match="expected a"):

@@ -77,12 +77,24 @@ def test_held_images_are_decoded_once_and_any_crop_can_be_taken_first(tmp_path, 
         assert TrainingSamples(cfg, records)[number]["image"].equal(crops[number])
 
 
-def test_a_held_photo_is_shrunk_with_its_labels():
+@pytest.mark.parametrize(
+    ("all_sizes", "height", "seen"), [(False, 200, 64), (True, 200, 50), (True, 40, 40)]
+)
+def test_a_large_photo_is_cropped_at_the_scale_that_detection_will_use(all_sizes, height, seen):
     image = np.zeros((3000, 4000, 3), np.uint8)
-    image[700:1300, 900:2100] = 255
-    reduced = CROPS[1].reduced(Crop(image, [box(900, 700, 2100, 1300)]))
-    assert len(reduced.image) < 1700
-    assert_labels_are_the_white_pixels(reduced)
+    image[700 : 700 + height, 900:1100] = 255
+    crop = replace(
+        CROPS[1],
+        size=256,
+        scales=(1, 1),
+        max_aspect=1,
+        max_degrees=0,
+        around_text=1,
+        all_sizes=all_sizes,
+    )
+    cropped = crop(Crop(image, [box(900, 700, 1100, 700 + height)]), np.random.default_rng(0))
+    assert np.ptp(cropped.instances[0].polygon[:, 1]) == pytest.approx(seen)
+    assert_labels_are_the_white_pixels(cropped)
 
 
 def test_images_repeat_by_the_root_of_their_words():

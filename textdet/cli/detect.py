@@ -21,11 +21,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from textdet.inference.detector import Detector
     from textdet.inference.inputs import find_inputs
-    from textdet.inference.runs import DRAWN_FOLDER, DetectionRun
+    from textdet.inference.runs import DetectionRun
 
     if options.every < 1:
         raise TextdetError("--every must be at least 1")
-    files = find_inputs(options.inputs, options.output / DRAWN_FOLDER)
+    files = find_inputs(options.inputs)
     work = DetectionRun(files, options.output, options.format, options.draw, options.every)
     work.refuse_to_replace_labels()
     work.run(Detector(options.model, threshold=options.threshold, device=options.device))

@@ -6,22 +6,27 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from textdet.errors import TextdetError
 
 Pixels = NDArray[np.uint8]  # (height, width, 3), RGB
 
-IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".gif", ".bmp", ".tif", ".tiff", ".webp"})
+IMAGE_SUFFIXES = frozenset(
+    {".jpg", ".jpeg", ".jfif", ".png", ".gif", ".bmp", ".tif", ".tiff", ".webp"}
+)
 _SIDEWAYS_ORIENTATIONS = (5, 6, 7, 8)
 
 
 @contextmanager
 def _opened(path: Path) -> Iterator[Image.Image]:
     try:
-        with Image.open(path) as image:
+        # Given a path, Pillow maps uncompressed TIFFs into memory, and misreads those it must turn.
+        with path.open("rb") as file, Image.open(file) as image:
             yield image
-    except (OSError, Image.DecompressionBombError) as error:
+    except UnidentifiedImageError as error:
+        raise TextdetError(f"{path}: cannot be read as an image: unknown format") from error
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise TextdetError(f"{path}: cannot be read as an image: {error}") from error
 
 
@@ -31,6 +36,14 @@ def read_image(path: Path, *, upright: bool = True) -> Pixels:
         if upright:
             ImageOps.exif_transpose(image, in_place=True)
         return np.asarray(_to_rgb(image))
+
+
+def read_pages(path: Path) -> Iterator[tuple[int | None, Pixels]]:
+    """The upright pages of a TIFF with their numbers from 1, or any other image with None."""
+    with _opened(path) as image:
+        paged = image.format == "TIFF" and getattr(image, "n_frames", 1) > 1
+        for number, page in enumerate(ImageSequence.Iterator(image) if paged else [image], 1):
+            yield number if paged else None, as_pixels(page)
 
 
 def as_pixels(image: NDArray[np.generic] | Image.Image) -> Pixels:
@@ -69,7 +82,9 @@ def read_sizes(path: Path) -> tuple[tuple[int, int], tuple[int, int]]:
 def _to_rgb(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I"):
         # Pillow's own conversion clips 16-bit values at 255, which gives a white page.
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        values = np.asarray(image)
+        is_deep = image.mode != "I" or values.max() > 255
+        image = Image.fromarray((values >> 8 * is_deep).astype(np.uint8))
     if image.has_transparency_data:
         paper = Image.new("RGBA", image.size, "white")
         image = Image.alpha_composite(paper, image.convert("RGBA"))

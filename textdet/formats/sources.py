@@ -59,7 +59,7 @@ def expecting(place: str, expected: str) -> Iterator[None]:
         raise TextdetError(f"{place}: expected {expected}; {cause}") from error
 
 
-def _is_wanted(path: PurePath, suffixes: Collection[str]) -> bool:
+def is_wanted(path: PurePath, suffixes: Collection[str]) -> bool:
     hidden = any(part.startswith(".") or part == "__MACOSX" for part in path.parts)
     note = path.suffix.lower() == ".txt" and path.stem.lower() in _NOTES
     return path.suffix.lower() in suffixes and not hidden and not note
@@ -77,7 +77,7 @@ def files_below(folder: Path, suffixes: Collection[str]) -> list[Path]:
             if target not in visited and not name.startswith((".", "__MACOSX"))
         ]
         visited.update(targets)
-        found += (parent / name for name in names if _is_wanted(PurePath(name), suffixes))
+        found += (parent / name for name in names if is_wanted(PurePath(name), suffixes))
     return sorted(found)
 
 
@@ -105,7 +105,7 @@ def _zipped_files(source: Path) -> Iterator[LabelFile]:
     try:
         with zipfile.ZipFile(source, metadata_encoding="utf-8") as archive:
             members = {PurePosixPath(m.filename.replace("\\", "/")): m for m in archive.infolist()}
-            wanted = sorted(path for path in members if _is_wanted(path, LABEL_SUFFIXES))
+            wanted = sorted(path for path in members if is_wanted(path, LABEL_SUFFIXES))
             if sum(members[path].file_size for path in wanted) > MAX_UNPACKED_BYTES:
                 raise TextdetError(
                     f"{source} unpacks to over {MAX_UNPACKED_BYTES >> 30} GiB of labels"

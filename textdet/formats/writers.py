@@ -19,7 +19,7 @@ RESULTS_FORMAT_VERSION = 1
 
 def write_json(path: Path, content: object) -> None:
     with atomic_write(path) as file:
-        file.write(json.dumps(content, ensure_ascii=False).encode() + b"\n")
+        file.write(json.dumps(content).encode() + b"\n")
 
 
 def write_json_list(file: BinaryIO, entries: Iterable[object]) -> None:

@@ -1,5 +1,6 @@
 """`Detector`: a trained model that finds the text in images."""
 
+import re
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -62,6 +63,8 @@ class Detector:
 def _load(path: Path, device: str) -> tuple[Pipeline, float | None]:
     if not path.is_file():
         raise TextdetError(f"the model {path} is not a file")
+    if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", device):
+        raise TextdetError(f"the device is {device!r}; expected auto, cpu, cuda or cuda:N")
     if path.suffix.lower() == ".onnx":
         if device not in ("auto", "cpu"):
             raise TextdetError(f"exported models run on the CPU; use the checkpoint on {device}")

@@ -23,6 +23,13 @@ def plan_scales(width: int, height: int, largest: float) -> list[float]:
     return scales
 
 
+def scale_for(text_height: float, scales: Sequence[float]) -> float:
+    """The scale at which text of that height is found."""
+    return min(
+        (scale for scale in scales if text_height * scale >= _LEAST_HEIGHT), default=scales[0]
+    )
+
+
 def add_huge_text(
     found: Sequence[TextInstance], in_copy: Sequence[TextInstance], scale: float
 ) -> list[TextInstance]:

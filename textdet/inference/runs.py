@@ -14,9 +14,8 @@ from textdet.formats.records import ImageRecord
 from textdet.formats.writers import write_icdar, write_results
 from textdet.inference.detector import Detector
 from textdet.inference.drawing import draw_instances
-from textdet.inference.inputs import InputFile, read_pictures
+from textdet.inference.inputs import DRAWING_SUFFIX, InputFile, read_pictures
 
-DRAWN_FOLDER = "drawn"
 _WRITERS = {
     "json": (write_results, "detections.json"),
     "icdar": (write_icdar, ""),
@@ -48,8 +47,10 @@ class DetectionRun:
         paths = [self.target] if self.format == "coco" else []
         if self.format == "labelme":
             for file in self.files:
-                frames = (self.folder / file.name).glob("*.json")
-                paths += frames if file.is_video else [labelme_path(self.folder, file.name)]
+                paths += (self.folder / file.frames_folder).glob("*.json")
+                # An image's name gains its extension once a namesake joins it.
+                for name in file.name, file.name.removesuffix(file.path.suffix):
+                    paths.append(labelme_path(self.folder, name))
         if existing := next(filter(Path.exists, paths), None):
             raise TextdetError(f"{existing} may hold corrected labels; choose another --output")
 
@@ -70,14 +71,14 @@ class DetectionRun:
                 self.broken.append(file.path)
 
     def _records_of(self, file: InputFile, detector: Detector) -> Iterator[ImageRecord]:
-        for name, image in read_pictures(file, self.every):
-            found, path = detector(image).instances, file.path
-            if file.is_video and self.format in _LABEL_FORMATS:
+        for name, image, path in read_pictures(file, self.every):
+            found = detector(image).instances
+            if path is None and self.format in _LABEL_FORMATS:
                 path = self.folder.resolve() / f"{name}.jpg"  # labels need an image file
                 write_jpeg(path, image)
             if self.draw:
                 # Under the image's own name, a drawing would be paired with the labels.
-                drawing = self.folder / DRAWN_FOLDER / f"{name}_drawn.jpg"
+                drawing = self.folder / "drawn" / f"{name}{DRAWING_SUFFIX}"
                 write_jpeg(drawing, draw_instances(image, found))
             self.pictures += 1
             self.words += len(found)

@@ -18,6 +18,8 @@ from textdet.geometry.polygons import (
     box_polygon,
     to_shapes,
 )
+from textdet.geometry.rotated_boxes import rectangle_sides
+from textdet.inference.pyramid import plan_scales, scale_for
 from textdet.inference.resizing import inference_scale, resize
 
 _PADDING_COLOUR = (124, 116, 104)  # ImageNet's mean, which the models normalise to zero
@@ -43,7 +45,7 @@ class Crop:
 
 @dataclass(frozen=True)
 class RandomCrop:
-    """The fields are the keys of `INPUT.CROP`, and the two that set the size at test time."""
+    """The fields are the keys of `INPUT.CROP`, and those that set the size at test time."""
 
     size: int
     type: str
@@ -56,11 +58,16 @@ class RandomCrop:
     max_degrees: float
     flip_probability: float
     test_sides: tuple[int, int]
+    all_sizes: bool
 
     @classmethod
     def from_config(cls, cfg: CfgNode) -> "RandomCrop":
         settings = {key.lower(): value for key, value in cfg.INPUT.CROP.items()}
-        return cls(**settings, test_sides=(cfg.INPUT.MIN_SIZE_TEST, cfg.INPUT.MAX_SIZE_TEST))
+        return cls(
+            **settings,
+            test_sides=(cfg.INPUT.MIN_SIZE_TEST, cfg.INPUT.MAX_SIZE_TEST),
+            all_sizes=cfg.TEST.ALL_SIZES,
+        )
 
     def __call__(self, source: Crop, rng: np.random.Generator, size: Size | None = None) -> Crop:
         size = size or (self.size, self.size)
@@ -72,32 +79,31 @@ class RandomCrop:
         linear = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]) * scale
         return warp(source, linear, np.divide(size, 2) - linear @ centre, size, self.min_visible)
 
-    def reduced(self, source: Crop) -> Crop:
-        """Without the pixels that no window can show, so that a large photo is cheap to hold."""
-        zoom = inference_scale(source.image, *self.test_sides) * max(self.scales[1], 1)
-        if self.type != "window" or zoom >= 1:
-            return source
-        sides = np.array(source.image.shape[1::-1])
-        smaller = np.ceil(sides * zoom).astype(int)
-        moved = [replace(each, polygon=each.polygon * smaller / sides) for each in source.instances]
-        return Crop(resize(source.image, *smaller), moved)
-
     def _window(
         self, source: Crop, size: Floats, rng: np.random.Generator
     ) -> tuple[Floats, Floats]:
         sides = np.array(source.image.shape[1::-1])
-        zoom = inference_scale(source.image, *self.test_sides) * np.exp(
-            rng.uniform(*np.log(self.scales))
-        )
-        scale = zoom * self.max_aspect ** (rng.uniform(-0.5, 0.5) * np.array([1, -1]))
+        zoom = np.exp(rng.uniform(*np.log(self.scales)))
+        stretch = self.max_aspect ** (rng.uniform(-0.5, 0.5) * np.array([1, -1]))
+        on_word = source.words and rng.random() < self.around_text
+        word = source.words[rng.integers(len(source.words))] if on_word else None
+        scale = self._test_scale(source.image, word, rng) * zoom * stretch
         reach = size / 2 / scale
         margin = np.minimum(reach, sides / 2)
-        words = source.words
-        if not words or rng.random() >= self.around_text:
+        if word is None:
             return rng.uniform(margin, sides - margin), scale
-        word = words[rng.integers(len(words))]
         slack = (reach - np.ptp(word, axis=0) / 2).clip(min=0)
         return (word.mean(axis=0) + rng.uniform(-slack, slack)).clip(margin, sides - margin), scale
+
+    def _test_scale(self, image: Pixels, word: Floats | None, rng: np.random.Generator) -> float:
+        """The scale at which inference will look at this part of the image."""
+        scale = inference_scale(image, *self.test_sides)
+        if scale >= 1 or not self.all_sizes:
+            return scale
+        scales = plan_scales(image.shape[1], image.shape[0], 1)
+        if word is None:
+            return rng.choice(scales[:2])
+        return scale_for(rectangle_sides([word])[0, 0], scales)
 
     def _stretch(
         self, source: Crop, size: Floats, rng: np.random.Generator
@@ -115,14 +121,22 @@ def warp(source: Crop, linear: Floats, shift: Floats, size: Size, min_visible: f
     instances = list(compress(source.instances, near.tolist()))
     moved = [instance.polygon @ linear.T + shift for instance in instances]
     clipped = _clip(instances, moved, size, min_visible) if instances else []
-    return Crop(_warp_image(source.image, linear, shift, size), clipped)
+    return Crop(_warp_image(source.image, seen, linear, shift, size), clipped)
 
 
-def _warp_image(image: Pixels, linear: Floats, shift: Floats, size: Size) -> Pixels:
+def _warp_image(image: Pixels, seen: Floats, linear: Floats, shift: Floats, size: Size) -> Pixels:
+    """`seen` has the corners of the part that lands inside `size`."""
     scale = np.linalg.norm(linear, axis=0)
     if scale.min() < _ALIASING_SCALE:
         # warpAffine reads only four pixels for each that it writes, which loses thin strokes.
-        sides = np.array(image.shape[1::-1])
+        spare, limits = 2 / scale.min(), np.array(image.shape[1::-1])
+        low = (seen.min(axis=0) - spare).clip(0, limits - 1).astype(int)
+        high = (seen.max(axis=0) + spare).clip(low + 1, limits).astype(int)
+        image, shift, sides = (
+            image[low[1] : high[1], low[0] : high[0]],
+            shift + linear @ low,
+            high - low,
+        )
         smaller = np.ceil(sides * scale.clip(max=1)).astype(int)
         image, linear = resize(image, *smaller), linear * sides / smaller
     # OpenCV puts pixel centres at whole coordinates; polygons have them at halves.

@@ -33,7 +33,7 @@ class TrainingSamples(Dataset[ModelInput]):
         self.crop = RandomCrop.from_config(cfg)
         self.grid = cfg.INPUT.MOSAIC
         self.mapper = find_method(cfg.MODEL.META_ARCHITECTURE).build_mapper(cfg)
-        self.sources = Sources(cfg, records, self.crop)
+        self.sources = Sources(cfg, records)
 
     def __getitem__(self, number: int) -> ModelInput:
         rng, tiles = np.random.default_rng([self.seed, 1, number]), math.prod(self.grid)

@@ -1,7 +1,6 @@
 """A run's log: on stderr and in `OUTPUT_DIR/log.txt`."""
 
 import logging
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -27,8 +26,6 @@ def run_log(folder: Path) -> Iterator[None]:
         ]
     # iopath's telemetry prints a traceback on opening a file.
     logging.getLogger("iopath").setLevel(logging.CRITICAL)
-    # detectron2 0.6 calls it the old way.
-    warnings.filterwarnings("ignore", "torch.meshgrid: in an upcoming release")
     loggers = [logging.getLogger(name) for name in _LOGGERS]
     for handler in handlers:
         handler.setFormatter(logging.Formatter("[%(asctime)s] %(message)s", "%H:%M:%S"))

@@ -103,12 +103,13 @@ def _train(cfg: CfgNode, model: nn.Module, *, resuming: bool) -> float:
     if validation:
         threshold = evaluator.validate(cfg, model, validation)["score_threshold"]
     if comm.is_main_process():
+        curved = validation[0].curved if validation else has_curves(records)
         save_checkpoint(
             folder / FINAL_MODEL,
             cfg,
             model,
             score_threshold=threshold,
-            curved_data=has_curves(records),
+            curved_data=curved,
         )
         logger.info("The trained model is %s", folder / FINAL_MODEL)
     return threshold

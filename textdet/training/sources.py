@@ -13,9 +13,10 @@ from textdet.geometry.polygons import Indices
 from textdet.synth.fonts import find_fonts
 from textdet.synth.scenes import generate_scene
 from textdet.synth.settings import VARIED
-from textdet.training.cropping import Crop, RandomCrop
+from textdet.training.cropping import Crop
 
 _IMAGES_HELD = 96  # at least, while their crops are taken
+_BYTES_HELD = 4 * 2**30  # past this, images are decoded for each crop
 
 
 @lru_cache(maxsize=2)
@@ -26,8 +27,8 @@ def _epoch_order(seed: int, epoch: int, count: int) -> Indices:
 class Sources:
     """Images come in shuffled groups, and each group is gone through `CROPS_PER_IMAGE` times."""
 
-    def __init__(self, cfg: CfgNode, records: Sequence[ImageRecord], crop: RandomCrop) -> None:
-        self.seed, self.crop = cfg.SEED, crop
+    def __init__(self, cfg: CfgNode, records: Sequence[ImageRecord]) -> None:
+        self.seed = cfg.SEED
         self.records = records
         if cfg.DATALOADER.REPEAT_BY_WORDS:
             self.records = [record for record in records for _ in range(_repeats(record))]
@@ -52,8 +53,11 @@ class Sources:
         if slot in self.held and self.held[slot][0] == visit:
             return self.held[slot][1]
         source = self._load(visit)
-        if self.passes > 1:
-            source = self.crop.reduced(source)
+        self.held.pop(slot, None)
+        if (
+            self.passes > 1
+            and sum(each.image.nbytes for _, each in self.held.values()) < _BYTES_HELD
+        ):
             self.held[slot] = visit, source
         return source
 

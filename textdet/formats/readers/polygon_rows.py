@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from textdet.formats.readers.rows import Row
+from textdet.formats.readers.rows import NUMBER, Row
 from textdet.formats.readers.values import marks_ignored
 
 MAX_TEXT_NUMBERS = 4  # 12,34,56,78 may be a transcription; a longer run of numbers is points
@@ -45,6 +45,11 @@ def ends_near(row: Row, count: int) -> bool:
     return bool(((rest >= points.min(0) - margin) & (rest <= points.max(0) + margin)).all())
 
 
+def _has_points_after_word(row: Row) -> bool:
+    fields = row.line.split(row.separator)[len(row.numbers) + 1 :][: MAX_TEXT_NUMBERS + 1]
+    return sum(bool(NUMBER.fullmatch(field.strip())) for field in fields) > MAX_TEXT_NUMBERS
+
+
 @dataclass(frozen=True)
 class PolygonLayout:
     confident: bool
@@ -65,7 +70,8 @@ class PolygonLayout:
             if 0 < count - usual <= MAX_TEXT_NUMBERS and count % 2:
                 return usual
         if row.worded:
-            return max(count, 2)
+            # Where the points go on after the word, the word is a damaged coordinate.
+            return max(count, 2) + 2 * _has_points_after_word(row)
         if self.counts and count >= 10 and count % 2 == 0 and not ends_near(row, count - 2):
             return count - 2  # a word such as 1,500
         return max(count // 2 * 2, 2)
