@@ -13,7 +13,7 @@ env: $(ENV)/.textdet
 	touch $@
 
 $(ENV)/.textdet: setup.py $(if $(filter .conda,$(ENV)),.conda/.solved)
-	$(BIN)/python -m pip install --quiet --no-build-isolation --editable .
+	$(BIN)/python -m pip install --quiet --no-build-isolation --editable ".[export]"
 	touch $@
 
 $(ENV)/.textdet-dev: $(ENV)/.textdet

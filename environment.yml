@@ -10,7 +10,6 @@ dependencies:
   - torchvision 0.25.*
   - timm >=1.0,<2
   - safetensors >=0.4,<1
-  - onnx >=1.17,<2
   - fvcore >=0.1.5,<0.2
   - pycocotools >=2.0,<3
   - tensorboard >=2.16,<3

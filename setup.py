@@ -29,6 +29,8 @@ setup(
         "tqdm>=4.66,<5",
     ],
     extras_require={
+        "export": ["onnx>=1.17,<2", "onnxruntime>=1.20,<2"],
+        "bench": ["rapidocr>=3.10,<4"],
         "dev": [
             "hypothesis>=6.100,<7",
             "import-linter>=2.18,<3",
@@ -37,7 +39,7 @@ setup(
             "pytest>=8",
             "pytest-xdist>=3.5,<4",
             "ruff>=0.12",
-        ]
+        ],
     },
     entry_points={
         "console_scripts": ["textdet = textdet.cli.main:main"],

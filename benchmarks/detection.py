@@ -16,14 +16,19 @@ from textdet.tables import Table
 
 IMAGES = 10
 
+Loader = Callable[[], Callable[[Path], object]]
 
-def over_files(load: Callable[[], Callable[[Path], object]], paths: Sequence[Path]) -> Work:
+
+def over_files(load: Loader, paths: Sequence[Path]) -> Work:
     detect = load()
     return lambda: [detect(path) for path in paths]
 
 
 def compare(model: Path, paths: Sequence[Path], rounds: int) -> Table:
-    loaders = [partial(Detector, model), *(partial(load_peer, engine) for engine in ENGINES)]
+    loaders: list[Loader] = [
+        partial(Detector, model),
+        *(partial(load_peer, engine) for engine in ENGINES),
+    ]
     warm = costs(*(partial(over_files, load, paths) for load in loaders), rounds=rounds)
     with tempfile.TemporaryDirectory() as output:
         ours = ["textdet", "detect", "--model", str(model), "--output", output]

@@ -36,6 +36,7 @@ CORE, EAST = "core_text/mlt2017.yaml", "east_contrast/icdar2015.yaml"
 # The rate is too small to move the random weights, so every step does the same work.
 STEP = "SOLVER.IMS_PER_BATCH 2 SOLVER.BASE_LR 1e-9 SOLVER.PHASE1.ITERS 0"
 TWO_VIEWS = "MODEL.EAST.CONTRAST.START_ITER 0"
+LOADING_STEPS = 32  # the recipes decode one group of images in that many
 
 
 def config(name: str, half: bool, settings: str = "") -> CfgNode:
@@ -149,7 +150,7 @@ def against_baselines(records: Records, rounds: int) -> Table:
     return Table(f"On {torch.get_num_threads()} threads", header, rows)
 
 
-def loading_shares(sets: dict[str, Records], steps: int) -> Table:
+def loading_shares(sets: dict[str, Records]) -> Table:
     devices.keep_freed_memory()
     recipes = {
         "CORE-Text": config("core_text/cpu_icdar2015.yaml", True),
@@ -160,9 +161,9 @@ def loading_shares(sets: dict[str, Records], steps: int) -> Table:
     for (recipe, cfg), (name, records) in itertools.product(recipes.items(), sets.items()):
         trainer = Trainer(cfg, devices.build_model(cfg), records)
         trainer.run(1)
-        started = time.perf_counter()
-        trainer.run(1 + steps)
-        step = (time.perf_counter() - started) / steps
+        trainer.steps_done, started = LOADING_STEPS, time.perf_counter()
+        trainer.run(2 * LOADING_STEPS)
+        step = (time.perf_counter() - started) / LOADING_STEPS
         loading = trainer.storage.history("data_time").global_avg()
         words = sum(len(record.instances) for record in records) // len(records)
         rows.append((recipe, name, words, step, loading, f"{loading / step:.1%}"))
@@ -184,4 +185,4 @@ if __name__ == "__main__":
         usual = generate(Path(scratch, "usual"), scene())
         crowded = generate(Path(scratch, "crowded"), scene(max_texts=400, text_heights=(12, 24)))
         print(against_baselines(usual, rounds), end="\n\n", flush=True)
-        print(loading_shares({"usual": usual, "crowded": crowded}, rounds))
+        print(loading_shares({"usual": usual, "crowded": crowded}))

@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import onnx
@@ -100,3 +101,23 @@ def test_files_that_are_no_model_of_ours(tmp_path, models):
 
 def test_only_east_is_exported(tmp_path, models, textdet):
     assert "only EAST" in textdet("export", models.core, tmp_path / "a.onnx").err
+
+
+def test_int8_is_written_only_if_validation_allows(tmp_path, models, textdet, monkeypatch):
+    Image.fromarray(SCENE).save(tmp_path / "a.png")
+    textdet(
+        "detect", tmp_path, "--model", models.exported, "--output", tmp_path, "--format", "labelme"
+    )
+    stored = torch.load(models.east)
+    stored["config"] = re.sub("synth_(train|val)", str(tmp_path), stored["config"])
+    torch.save(stored, tmp_path / "own.pth")
+    arguments = "export", tmp_path / "own.pth", tmp_path / "int8.onnx", "--int8"
+    monkeypatch.setattr("textdet.training.quantisation._CALIBRATION_CROPS", 2)
+    monkeypatch.setattr("textdet.training.quantisation._FLOAT_SHARES", [0.2])
+    # Random weights are far too touchy to keep their boxes.
+    assert "loses over" in textdet(*arguments).err
+    assert not (tmp_path / "int8.onnx").exists()
+    monkeypatch.setattr("textdet.training.quantisation.MAX_HMEAN_LOSS", 1)
+    assert textdet(*arguments).status == 0
+    assert (tmp_path / "int8.onnx").stat().st_size < 0.6 * models.exported.stat().st_size
+    assert len(Detector(tmp_path / "int8.onnx")(SCENE))

@@ -26,9 +26,8 @@ def describe(settings: InferenceSettings, score_threshold: float, **facts: objec
 
 def load_exported(path: Path) -> tuple[Pipeline, float]:
     """The model, and its score threshold."""
-    core = import_openvino().Core()
     try:
-        model = core.read_model(path.read_bytes())
+        model = read_onnx(path.read_bytes())
     except RuntimeError as error:
         raise TextdetError(f"{path} is damaged, or is no ONNX file") from error
     if not model.has_rt_info(["framework", METADATA_KEY]):
@@ -38,13 +37,19 @@ def load_exported(path: Path) -> tuple[Pipeline, float]:
         raise TextdetError(f"{path} was written by a newer textdet; upgrade to open it")
     stored = description["settings"]
     settings = InferenceSettings(**stored | {"decoding": DecodingSettings(**stored["decoding"])})
-    # OpenVINO would take half precision on some CPUs, and the boxes would depend on the machine.
-    compiled = core.compile_model(model, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
-    return Pipeline(_Network(compiled), settings), description["score_threshold"]
+    return Pipeline(OnnxNetwork(model), settings), description["score_threshold"]
 
 
-class _Network:
-    def __init__(self, compiled: Any) -> None:
+def read_onnx(content: bytes) -> Any:
+    return import_openvino().Core().read_model(content)
+
+
+class OnnxNetwork:
+    def __init__(self, model: Any) -> None:
+        # OpenVINO would take half precision on some CPUs, and boxes would depend on the machine.
+        compiled = import_openvino().compile_model(
+            model, "CPU", {"INFERENCE_PRECISION_HINT": "f32"}
+        )
         self.request, self.lock = compiled.create_infer_request(), threading.Lock()
 
     def __call__(self, image: Pixels) -> Outputs:

@@ -1,5 +1,6 @@
 """Geometric augmentation: scale, rotation, flip and crop, as one warp of the image."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress, pairwise
@@ -145,7 +146,7 @@ def _warp_image(image: Pixels, seen: Floats, linear: Floats, shift: Floats, size
 
 
 def _clip(
-    instances: list[TextInstance], moved: list[Floats], size: Size, min_visible: float
+    instances: list[TextInstance], moved: Sequence[Floats], size: Size, min_visible: float
 ) -> list[TextInstance]:
     shapes = to_shapes(moved)
     # Far quicker than a general intersection, and the shapes are valid, as it requires.

@@ -12,9 +12,10 @@ from textdet.errors import TextdetError
 from textdet.files import atomic_write
 from textdet.inference.exported import METADATA_KEY, describe
 from textdet.training.predictor import inference_settings
+from textdet.training.quantisation import quantise
 from textdet.training.stored_models import load_stored_model
 
-INPUT = "image"
+_INPUT = "image"
 _OUTPUT_AXES = {
     "scores": {0: "rows", 1: "columns"},
     "distances": {1: "rows", 2: "columns"},
@@ -33,7 +34,7 @@ class _FromPixels(nn.Module):
         return [outputs[name] for name in _OUTPUT_AXES]
 
 
-def export(checkpoint: Path, target: Path) -> None:
+def export(checkpoint: Path, target: Path, *, int8: bool = False) -> None:
     cfg, model, threshold, _ = load_stored_model(checkpoint, "cpu")
     settings = inference_settings(cfg)
     if settings.output_kind != "rbox_maps":
@@ -41,6 +42,8 @@ def export(checkpoint: Path, target: Path) -> None:
     if threshold is None:
         raise TextdetError(f"{checkpoint} has no score threshold; export a run's model_final.pth")
     graph = _trace(model)
+    if int8:
+        graph, threshold = quantise(graph, cfg, settings)
     description = describe(settings, threshold, config=cfg.dump())
     onnx.helper.set_model_props(graph, {METADATA_KEY: description})
     with atomic_write(target) as file:
@@ -54,9 +57,9 @@ def _trace(model: nn.Module) -> onnx.ModelProto:
             _FromPixels(model).eval(),
             (torch.zeros(1, 70, 100, 3, dtype=torch.uint8),),
             traced,  # type: ignore[arg-type]
-            input_names=[INPUT],
+            input_names=[_INPUT],
             output_names=list(_OUTPUT_AXES),
-            dynamic_axes={INPUT: {1: "height", 2: "width"}, **_OUTPUT_AXES},
+            dynamic_axes={_INPUT: {1: "height", 2: "width"}, **_OUTPUT_AXES},
             opset_version=17,
             dynamo=False,
         )
