@@ -39,7 +39,7 @@ class _Glyph(NamedTuple):
     advance: float
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=60_000)
 def _glyph(character: str, file: Path | None, size: int, stroke: int) -> _Glyph:
     font = load_font(file, size)
     left, top, right, bottom = map(int, font.getbbox(character, stroke_width=stroke, anchor="ls"))
