@@ -101,6 +101,11 @@ def test_a_huge_word_replaces_its_fragments_unless_they_are_far_surer(whole_scor
     assert [each.score for each in merged] == kept
 
 
+def test_a_deep_curve_of_small_text_is_not_huge():
+    bend = np.array([[0, 0], [200, 200], [400, 0], [400, 40], [200, 240], [0, 40.0]])
+    assert not add_huge_text([], [TextInstance(bend, score=1.0)], 0.25)
+
+
 def test_curved_pieces_are_joined_along_their_outlines():
     left = TextInstance(np.array([[100, 100], [564, 300], [564, 330], [100, 130.0]]), score=0.9)
     right = np.array([[436, 245], [564, 300], [900, 100], [900, 130], [564, 330], [436, 275.0]])

@@ -64,6 +64,13 @@ def to_shapes(polygons: Sequence[Polygon]) -> Shapes:
     return shapes
 
 
+def thicknesses(polygons: Sequence[Polygon]) -> Floats:
+    """The short side of the rectangle of equal area and perimeter: a curved line's text height."""
+    shapes = to_shapes(polygons)
+    quarter = shapely.length(shapes) / 4
+    return quarter - np.sqrt((quarter**2 - shapely.area(shapes)).clip(min=0))
+
+
 def upright_shapes(boxes: Floats) -> Shapes:
     """(N, 4) boxes as x0, y0, x1, y1 -> Shapely polygons."""
     return shapely.box(*boxes.T)

@@ -6,8 +6,7 @@ from itertools import compress
 import numpy as np
 
 from textdet.formats.records import TextInstance
-from textdet.geometry.polygons import find_overlaps, to_shapes
-from textdet.geometry.rotated_boxes import rectangle_sides
+from textdet.geometry.polygons import find_overlaps, thicknesses, to_shapes
 
 _STEP = 4
 _LEAST_SIDE = 200  # a copy with a shorter side can hold no lettering that is too large
@@ -56,4 +55,4 @@ def add_huge_text(
 
 
 def _heights(found: Sequence[TextInstance]) -> np.ndarray:
-    return rectangle_sides([each.polygon for each in found])[:, 0]
+    return thicknesses([each.polygon for each in found])

@@ -17,9 +17,9 @@ from textdet.geometry.polygons import (
     as_polygon,
     bounding_boxes,
     box_polygon,
+    thicknesses,
     to_shapes,
 )
-from textdet.geometry.rotated_boxes import rectangle_sides
 from textdet.inference.pyramid import plan_scales, scale_for
 from textdet.inference.resizing import inference_scale, resize
 
@@ -104,7 +104,7 @@ class RandomCrop:
         scales = plan_scales(image.shape[1], image.shape[0], 1)
         if word is None:
             return rng.choice(scales[:2])
-        return scale_for(rectangle_sides([word])[0, 0], scales)
+        return scale_for(thicknesses([word])[0], scales)
 
     def _stretch(
         self, source: Crop, size: Floats, rng: np.random.Generator
