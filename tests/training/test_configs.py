@@ -34,6 +34,9 @@ def test_every_recipe_trains_with_a_live_contrastive_loss_and_infers(crowded, re
         "SOLVER.IMS_PER_BATCH": 2,
         "INPUT.CROP.SIZE": 64,
         "INPUT.MAX_SIZE_TEST": 64,
+        # So small a crop has no room for tiles, and shows several words only if they are shrunk.
+        "INPUT.MOSAIC": [1, 1],
+        "TEST.ALL_SIZES": False,
     }
     cfg = load_config(recipe, overrides(settings))
     torch.manual_seed(0)

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -27,8 +28,6 @@ _CALIBRATION_CROPS = 32
 # The first layers lose the most by it: these shares of the convolutions stay in float32, in turn.
 _FLOAT_SHARES = (0.17, 0.4, 0.7)
 
-logger = logging.getLogger(__name__)
-
 
 def quantise(
     graph: onnx.ModelProto, cfg: CfgNode, settings: InferenceSettings
@@ -43,11 +42,10 @@ def quantise(
     for share in _FLOAT_SHARES:
         quantised = _with_int8_convolutions(graph, crops, share)
         hmean, threshold = _validate(quantised, settings, validation)
-        logger.warning(
-            "Validation Hmean is %.4f in float32, and %.4f with %d%% of the convolutions in int8",
-            whole,
-            hmean,
-            round(100 * (1 - share)),
+        print(
+            f"Validation Hmean is {whole:.4f} in float32, and {hmean:.4f} with "
+            f"{1 - share:.0%} of the convolutions in int8",
+            file=sys.stderr,
         )
         if hmean >= whole - MAX_HMEAN_LOSS:
             return quantised, threshold
