@@ -42,13 +42,21 @@ def read_checkpoint(path: Path) -> dict[str, Any]:
 
 
 def load_weights(model: nn.Module, path: Path, *, fine_tuning: bool = False) -> dict[str, Any]:
-    """Load a checkpoint into the model and return all that it holds.
+    """Load a checkpoint into the model and return all that it holds."""
+    checkpoint = read_checkpoint(path)
+    fit_weights(model, checkpoint["model"], path, fine_tuning=fine_tuning)
+    return checkpoint
+
+
+def fit_weights(
+    model: nn.Module, stored: dict[str, torch.Tensor], path: Path, *, fine_tuning: bool = False
+) -> None:
+    """Put the tensors that were read from `path` into the model.
 
     Every tensor must fit, both ways. In fine-tuning only most of the backbone must, and the tensors
     that start fresh are listed.
     """
-    checkpoint = read_checkpoint(path)
-    stored, wanted = checkpoint["model"], model.state_dict()
+    wanted = model.state_dict()
     fitting = {k: v for k, v in stored.items() if k in wanted and v.shape == wanted[k].shape}
     fresh, unused = sorted(wanted.keys() - fitting), sorted(stored.keys() - fitting)
     if fine_tuning:
@@ -65,4 +73,3 @@ def load_weights(model: nn.Module, path: Path, *, fine_tuning: bool = False) -> 
     if fresh:
         logger.warning("Not in %s, so starting fresh: %s", path, ", ".join(fresh))
     model.load_state_dict(fitting, strict=False)
-    return checkpoint

@@ -7,7 +7,7 @@ from detectron2.config import CfgNode
 from torch import nn
 
 from textdet.errors import TextdetError
-from textdet.training.checkpoints import load_weights, read_checkpoint
+from textdet.training.checkpoints import fit_weights, read_checkpoint
 from textdet.training.config import stored_config
 from textdet.training.devices import build_model
 
@@ -25,7 +25,7 @@ def load_stored_model(path: Path, device: str) -> StoredModel:
         raise TextdetError(f"{path} holds no config, so textdet did not write it")
     cfg = stored_config(checkpoint["config"], str(path), ["MODEL.DEVICE", device])
     model = build_model(cfg).eval()
-    load_weights(model, path)
+    fit_weights(model, checkpoint["model"], path)
     # Where the file does not say, outlines are the safe choice: they fit straight text too.
     return StoredModel(
         cfg, model, checkpoint.get("score_threshold"), checkpoint.get("curved_data", True)
