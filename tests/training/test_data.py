@@ -67,7 +67,7 @@ def test_a_mosaic_is_filled_and_its_labels_follow_the_pixels(seed):
 def test_held_images_are_decoded_once_and_any_crop_can_be_taken_first(tmp_path, monkeypatch):
     write_dataset(tmp_path, SceneSettings(128, 128), 5, seed=0)
     records, reads = load_dataset(tmp_path).records, []
-    settings = {"DATALOADER.CROPS_PER_IMAGE": 3, "INPUT.MOSAIC": (2, 2), "SYNTH.SHARE": 0.0}
+    settings = {"DATALOADER.CROPS_PER_IMAGE": 3, "INPUT.MOSAIC": (2, 2)}
     cfg, read = small_config("core_text", settings), ImageRecord.read_image
     monkeypatch.setattr(ImageRecord, "read_image", lambda self: reads.append(1) or read(self))
     samples = TrainingSamples(cfg, records)
@@ -106,9 +106,11 @@ def test_images_repeat_by_the_root_of_their_words():
 def test_generated_scenes_join_the_stream_on_the_training_photos(tmp_path):
     records = [ImageRecord("a", [], write(tmp_path, {"a.png": (1280, 720)}) / "a.png")]
     cfg = small_config("core_text", {"SYNTH.SHARE": 0.5, "SYNTH.PHOTO_SHARE": 1.0})
-    sources = [TrainingSamples(cfg, records).sources[number] for number in range(10)]
-    assert {bool(source.instances) for source in sources} == {False, True}
-    assert all(np.median(source.image) > 170 for source in sources)
+    samples = TrainingSamples(cfg, records)
+    crops = [samples[number]["crop"] for number in range(20)]
+    assert not any(crop.instances for crop in crops[::2])
+    assert sum(bool(crop.instances) for crop in crops[1::2]) > 5
+    assert np.median([crop.image for crop in crops[1::2]]) == 255  # the photo's white
 
 
 def test_benchmarks_mix_and_a_seeded_share_is_held_out(benchmark_root):
@@ -134,3 +136,28 @@ def test_a_dataset_registered_with_detectron2(tmp_path, request):
     (instance,) = load_named(small_config("core_text"), "signs").records[0].instances
     assert instance.ignored
     assert instance.polygon == pytest.approx(box(5, 5, 25, 15).polygon)
+
+
+def test_shear_keeps_upright_strokes_upright_and_labels_on_their_ink():
+    image = np.zeros((300, 300, 3), np.uint8)
+    image[140:160, 110:190] = 255
+    settings = {"MAX_SHEAR": 0.5, "MAX_DEGREES": 0.0, "AROUND_TEXT": 1.0}
+    cfg = small_config("core_text", {f"INPUT.CROP.{k}": v for k, v in settings.items()})
+    slopes = []
+    for seed in range(20):
+        source = Crop(image, [box(110, 140, 190, 160)])
+        crop = RandomCrop.from_config(cfg)(source, np.random.default_rng(seed), (200, 200))
+        polygon = crop.instances[0].polygon
+        assert len(np.unique(polygon[:, 0].round(6))) == 2
+        rows, columns = np.nonzero(crop.image[..., 0] > 200)
+        np.testing.assert_allclose([columns.mean(), rows.mean()], polygon.mean(0) - 0.5, atol=1)
+        slopes.append(np.polyfit(columns, rows, 1)[0])
+    assert -0.5 < min(slopes) < -0.1 and 0.1 < max(slopes) < 0.5
+
+
+def test_crops_with_no_word_can_favour_edges():
+    image = np.zeros((480, 640, 3), np.uint8)
+    image[100:160, 400:520] = (np.arange(120) // 6 % 2 * 255)[:, None]
+    source, rng = Crop(image, []), np.random.default_rng(0)
+    places = np.array([source.busy_place(rng) for _ in range(100)])
+    assert (np.abs(places - (460, 130)) < (80, 50)).all(axis=1).mean() > 0.9

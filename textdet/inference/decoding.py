@@ -9,7 +9,7 @@ from textdet.formats.records import TextInstance
 from textdet.geometry.locality_nms import locality_aware_nms
 from textdet.geometry.masks import trace_mask
 from textdet.geometry.nms import polygon_nms
-from textdet.geometry.polygons import Floats, Polygon, as_polygon, box_polygon
+from textdet.geometry.polygons import Floats, Polygon, box_polygon
 from textdet.geometry.rotated_boxes import RotatedBoxes, min_area_rectangle
 
 RBOX_STRIDE = 4
@@ -69,9 +69,9 @@ DECODERS: dict[str, Callable[[Outputs, DecodingSettings], Scored]] = {
 
 
 def decode(kind: str, outputs: Outputs, settings: DecodingSettings) -> list[TextInstance]:
-    """Detections by falling score."""
+    """Detections by falling score. Their vertices are in no particular order yet."""
     polygons, scores = DECODERS[kind](outputs, settings)
     return [
-        TextInstance(as_polygon(polygons[index]), score=float(scores[index]))
+        TextInstance(polygons[index], score=float(scores[index]))
         for index in np.argsort(-scores, kind="stable")
     ]

@@ -29,6 +29,7 @@ class InferenceSettings:
     all_sizes: bool = False
     # With `all_sizes`, a tile with more words than this is tiled again; 0 for no such limit.
     words_per_pass: int = 0
+    max_zoom: float = 0  # see `inference_scale`
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,11 @@ class Pipeline:
     settings: InferenceSettings
 
     def __call__(self, image: Pixels) -> list[TextInstance]:
-        height, width = image.shape[:2]
-        scale = inference_scale(image, self.settings.short_side, self.settings.max_long_side)
-        scales = plan_scales(width, height, max(scale, 1)) if self.settings.all_sizes else [scale]
+        (height, width), settings = image.shape[:2], self.settings
+        scale = inference_scale(
+            image, settings.short_side, settings.max_long_side, settings.max_zoom
+        )
+        scales = plan_scales(width, height, max(scale, 1)) if settings.all_sizes else [scale]
         found = self._at_scale(image, scales[0])
         for smaller in scales[1:]:
             found = add_huge_text(found, self._at_scale(image, smaller), smaller)

@@ -11,7 +11,9 @@ def resize(image: Pixels, width: int, height: int) -> Pixels:
     return cv2.resize(image, (width, height), interpolation=interpolation)  # type: ignore[return-value]
 
 
-def inference_scale(image: Pixels, short_side: int, max_long_side: int) -> float:
-    """Bring the short side to `short_side` (0 keeps it), but no side past `max_long_side`."""
+def inference_scale(image: Pixels, short_side: int, max_long_side: int, max_zoom: float) -> float:
+    """Bring the short side to `short_side` (0 keeps it), but no side past `max_long_side`, and
+    enlarge by no more than `max_zoom` (0 for no such limit)."""
     sides = image.shape[:2]
-    return min(short_side / min(sides) if short_side else 1.0, max_long_side / max(sides))
+    wanted = short_side / min(sides) if short_side else 1.0
+    return min(wanted, max_long_side / max(sides), max_zoom or wanted)

@@ -7,6 +7,7 @@ import numpy as np
 from tqdm import trange
 
 from textdet.errors import TextdetError
+from textdet.files import write_text
 from textdet.formats.images import write_jpeg
 from textdet.formats.records import IGNORED_TEXT, TextInstance
 from textdet.synth.scenes import generate_scene
@@ -27,12 +28,10 @@ def write_dataset(folder: Path, settings: SceneSettings, count: int, seed: int) 
     """`img_N.jpg` beside `gt_img_N.txt`. Each image depends only on the seed and its number."""
     if folder.exists() and any(folder.iterdir()):
         raise TextdetError(f"{folder} is not empty; choose a new folder")
-    folder.mkdir(parents=True, exist_ok=True)
     for number in trange(1, count + 1, unit="image", leave=False, disable=None):
         image, instances = generate_scene(settings, np.random.default_rng([seed, number]))
         write_jpeg(folder / f"img_{number}.jpg", image)
-        lines = "".join(map(_label_line, instances))
-        (folder / f"gt_img_{number}.txt").write_text(lines, encoding="utf-8")
+        write_text(folder / f"gt_img_{number}.txt", "".join(map(_label_line, instances)))
 
 
 def _label_line(instance: TextInstance) -> str:

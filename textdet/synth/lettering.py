@@ -14,8 +14,6 @@ from textdet.synth.fonts import load_font
 Ink = NDArray[np.uint8]  # (height, width)
 Box = tuple[int, int, int, int]
 
-_LABEL_MARGIN = 1 / 12  # of the font's size: people leave a little room around a word
-
 
 class Style(NamedTuple):
     font: Path | None
@@ -25,6 +23,8 @@ class Style(NamedTuple):
     word_gap: float = 0.3
     line_pitch: float = 1.25
     centred: bool = False
+    label_margin: float = 1 / 12  # people leave a little room around a word
+    border: float = 0  # around the block, so that a sign's edge does not give its labels away
 
 
 class Block(NamedTuple):
@@ -72,7 +72,7 @@ def _compose(placed: Sequence[tuple[Ink, int, int]], margin: int = 0) -> tuple[I
 
 
 def set_block(lines: Sequence[Sequence[str]], style: Style, *, line_labels: bool) -> Block:
-    margin = round(_LABEL_MARGIN * style.size)
+    margin = round(style.label_margin * style.size)
     placed: list[tuple[Ink, int, int]] = []
     texts: list[str] = []
     for number, line in enumerate(lines):
@@ -86,7 +86,7 @@ def set_block(lines: Sequence[Sequence[str]], style: Style, *, line_labels: bool
         ]
         placed += [_compose(pieces)] if line_labels else pieces
         texts += [" ".join(line)] if line_labels else line
-    whole, left, top = _compose(placed, margin)
+    whole, left, top = _compose(placed, margin + round(style.border * style.size))
     left, top = left + margin, top + margin
     boxes = [
         (x - left, y - top, x - left + ink.shape[1] + 2 * margin, y - top + len(ink) + 2 * margin)

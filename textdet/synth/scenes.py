@@ -19,18 +19,23 @@ Scene = tuple[Pixels, list[TextInstance]]
 
 _TRIES = 12
 _GAP = 4  # pixels kept clear between blocks
-_PAGE_TEXT_HEIGHTS = (14, 56)
+_PAGE_TEXT_HEIGHTS = (16, 100)
 _PAGE_FILL = 0.9
 _CLUTTER_HEIGHTS = (8, 60)
 
 
-def generate_scene(settings: SceneSettings, rng: np.random.Generator) -> Scene:
+def generate_scene(
+    settings: SceneSettings, rng: np.random.Generator, photo: Scene | None = None
+) -> Scene:
+    """`photo` stands in for the settings' backgrounds. It has the scene's size, and is drawn on."""
     if rng.random() < settings.page_share:
         return _page(settings, rng)
-    on_photo = bool(settings.backgrounds) and rng.random() < settings.photo_share
-    if on_photo:
-        photo = settings.backgrounds[int(rng.integers(len(settings.backgrounds)))]
-        image, instances = photo_background(photo, settings.width, settings.height)
+    on_photo = bool(photo or settings.backgrounds) and rng.random() < settings.photo_share
+    if on_photo and photo:
+        image, instances = photo
+    elif on_photo:
+        record = settings.backgrounds[int(rng.integers(len(settings.backgrounds)))]
+        image, instances = photo_background(record, settings.width, settings.height)
     else:
         image, instances = paint_background(settings.width, settings.height, rng), []
     taken = list(to_shapes([each.polygon for each in instances]))

@@ -19,6 +19,8 @@ class Script:
     name: str
     sample: str  # a font that has these characters can write it
     make_word: Callable[[Rng], str]
+    max_letter_gap: float = 0  # on signs, as a share of the font's size
+    weight: float = 1  # how often it is chosen among the scripts besides Latin
 
 
 def _pick(characters: Sequence[str], count: int | np.integer, rng: Rng) -> str:
@@ -35,6 +37,11 @@ def _latin(rng: Rng) -> str:
         return _pick(["", "", "", "$"], 1, rng) + number + _pick(["", "", "", "%", ".90"], 1, rng)
     word = _pick(_LETTERS, min(2 + rng.poisson(3.5), 14), rng)
     return word + _pick(",.:!", int(rng.random() < 0.1), rng)
+
+
+def running_latin(rng: Rng) -> str:
+    """Prose has far more short words than signs have."""
+    return _pick(_LETTERS, rng.integers(1, 4), rng) if rng.random() < 0.35 else _latin(rng)
 
 
 def _arabic(rng: Rng) -> str:
@@ -58,12 +65,12 @@ def _blocks(characters: Sequence[str]) -> Callable[[Rng], str]:
 # The commonest 3,755 characters, which every Chinese font has.
 _HAN = bytes(b for row in range(176, 215) for cell in range(161, 255) for b in (row, cell))
 
-LATIN = Script("Latin", string.ascii_letters + string.digits + "$%,.:!", _latin)
+LATIN = Script("Latin", string.ascii_letters + string.digits + "$%,.:!", _latin, 0.25)
 SCRIPTS = (
     LATIN,
-    Script("Chinese", "啊这们", _blocks(_HAN.decode("gb2312"))),
-    Script("Japanese", "あんア", _blocks(_between("あ", "ん") + _between("ア", "ロ"))),
-    Script("Korean", "가힣", _blocks(_between("가", "힣"))),
+    Script("Chinese", "啊这们", _blocks(_HAN.decode("gb2312")), 0.6, weight=6),
+    Script("Japanese", "あんア", _blocks(_between("あ", "ん") + _between("ア", "ロ")), 0.4),
+    Script("Korean", "가힣", _blocks(_between("가", "힣")), 0.4),
     Script("Arabic", "\ufe91\ufecc\ufee2", _arabic),
     Script("Bangla", "কন", _syllables(_between("ক", "ন"), ["", "", "\u09be", "\u09c0"])),
     Script("Hindi", "कन", _syllables(_between("क", "न"), ["", "", "\u093e", "\u0940"])),

@@ -44,8 +44,8 @@ VARIED = SceneSettings(
     max_lines=4,
     turned_share=0.15,
     max_tilt=0.3,
-    other_script_share=0.25,
-    page_share=0.1,
+    other_script_share=0.3,
+    page_share=0.15,
     max_clutter=10,
     hardship=1,
 )

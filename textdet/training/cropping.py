@@ -25,6 +25,7 @@ from textdet.inference.resizing import inference_scale, resize
 
 _PADDING_COLOUR = (124, 116, 104)  # ImageNet's mean, which the models normalise to zero
 _ALIASING_SCALE = 0.5
+_BUSYNESS_GRID = (32, 24)
 _UNIT_SQUARE = box_polygon(0, 0, 1, 1)
 
 Size = tuple[int, int]  # width, height
@@ -43,6 +44,18 @@ class Crop:
     def words(self) -> list[Floats]:
         return [instance.polygon for instance in self.instances if not instance.ignored]
 
+    @cached_property
+    def _busyness(self) -> Floats:
+        """For each cell of a coarse grid, its share of the squared strength of upright edges."""
+        edges = cv2.convertScaleAbs(cv2.Sobel(self.image[::2, ::2, 1], cv2.CV_16S, 1, 0))
+        weights = (cv2.resize(edges, _BUSYNESS_GRID, interpolation=cv2.INTER_AREA) + 1.0) ** 2
+        return weights / weights.sum()
+
+    def busy_place(self, rng: np.random.Generator) -> Floats:
+        cell = rng.choice(self._busyness.size, p=self._busyness.ravel())
+        column_and_row = np.array(divmod(cell, _BUSYNESS_GRID[0])[::-1]) + rng.random(2)
+        return column_and_row / _BUSYNESS_GRID * self.image.shape[1::-1]
+
 
 @dataclass(frozen=True)
 class RandomCrop:
@@ -53,12 +66,14 @@ class RandomCrop:
     scales: tuple[float, float]
     max_aspect: float
     around_text: float
+    around_edges: bool
     probability: float
     side_shares: tuple[float, float]
     min_visible: float
     max_degrees: float
+    max_shear: float
     flip_probability: float
-    test_sides: tuple[int, int]
+    test_size: tuple[int, int, float]  # see `inference_scale`
     all_sizes: bool
 
     @classmethod
@@ -66,7 +81,7 @@ class RandomCrop:
         settings = {key.lower(): value for key, value in cfg.INPUT.CROP.items()}
         return cls(
             **settings,
-            test_sides=(cfg.INPUT.MIN_SIZE_TEST, cfg.INPUT.MAX_SIZE_TEST),
+            test_size=(cfg.INPUT.MIN_SIZE_TEST, cfg.INPUT.MAX_SIZE_TEST, cfg.INPUT.MAX_ZOOM_TEST),
             all_sizes=cfg.TEST.ALL_SIZES,
         )
 
@@ -77,8 +92,14 @@ class RandomCrop:
         if rng.random() < self.flip_probability:
             scale = scale * (-1, 1)
         angle = np.radians(rng.uniform(-self.max_degrees, self.max_degrees))
-        linear = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]) * scale
+        turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+        linear = turn @ self.shear(rng) * scale
         return warp(source, linear, np.divide(size, 2) - linear @ centre, size, self.min_visible)
+
+    def shear(self, rng: np.random.Generator) -> Floats:
+        """As a sign is seen from the side: upright strokes stay upright, and its lines slope."""
+        slope = rng.triangular(-self.max_shear, 0, self.max_shear) if self.max_shear else 0
+        return np.array([[1, 0], [slope, 1]])
 
     def _window(
         self, source: Crop, size: Floats, rng: np.random.Generator
@@ -91,6 +112,8 @@ class RandomCrop:
         scale = self._test_scale(source.image, word, rng) * zoom * stretch
         reach = size / 2 / scale
         margin = np.minimum(reach, sides / 2)
+        if word is None and self.around_edges:
+            return source.busy_place(rng).clip(margin, sides - margin), scale
         if word is None:
             return rng.uniform(margin, sides - margin), scale
         slack = (reach - np.ptp(word, axis=0) / 2).clip(min=0)
@@ -98,7 +121,7 @@ class RandomCrop:
 
     def _test_scale(self, image: Pixels, word: Floats | None, rng: np.random.Generator) -> float:
         """The scale at which inference will look at this part of the image."""
-        scale = inference_scale(image, *self.test_sides)
+        scale = inference_scale(image, *self.test_size)
         if scale >= 1 or not self.all_sizes:
             return scale
         scales = plan_scales(image.shape[1], image.shape[0], 1)

@@ -18,9 +18,7 @@ def add_textdet_config(cfg: CfgNode) -> None:
     cfg.SYNTH = CfgNode()
     cfg.SYNTH.SHARE = 0.0  # of the training images
     cfg.SYNTH.FONTS = ()  # folders; with none there is one Latin font
-    cfg.SYNTH.PHOTO_SHARE = (
-        0.7  # of the scenes, which take an image of DATASETS.TRAIN as background
-    )
+    cfg.SYNTH.PHOTO_SHARE = 0.7  # of the scenes, which are set on an image of DATASETS.TRAIN
     cfg.SYNTH.CURVED_SHARE = 0.0
     cfg.SYNTH.LINE_LABELS = False
 
@@ -39,6 +37,7 @@ def add_textdet_config(cfg: CfgNode) -> None:
     cfg.MODEL.TIMM.FIXED_GATES = False
     cfg.MODEL.TIMM.OPTIONS = CfgNode(new_allowed=True)  # further arguments of timm.create_model
 
+    cfg.INPUT.MAX_ZOOM_TEST = 0.0  # the most that MIN_SIZE_TEST may enlarge by; 0 for no limit
     cfg.INPUT.CROP = CfgNode()
     cfg.INPUT.CROP.SIZE = 640  # training images are squares of this side
     # "window": scale the image and cut a square out. "stretch": cut a part out and resize it.
@@ -46,10 +45,13 @@ def add_textdet_config(cfg: CfgNode) -> None:
     cfg.INPUT.CROP.SCALES = (0.8, 1.2)  # window: relative to the size used at test time
     cfg.INPUT.CROP.MAX_ASPECT = 1.0  # window: most that x and y scales differ by
     cfg.INPUT.CROP.AROUND_TEXT = 0.0  # window: share of crops that are placed on a word
+    # window: the other crops favour railings, lamps and the like, which pass for text, over floors.
+    cfg.INPUT.CROP.AROUND_EDGES = False
     cfg.INPUT.CROP.PROBABILITY = 0.5  # stretch: the other images are resized whole
     cfg.INPUT.CROP.SIDE_SHARES = (0.25, 1.0)  # stretch
     cfg.INPUT.CROP.MIN_VISIBLE = 0.5  # a word with less of its area in the crop is ignored
     cfg.INPUT.CROP.MAX_DEGREES = 10.0
+    cfg.INPUT.CROP.MAX_SHEAR = 0.0  # the steepest slope that a level line may be given
     cfg.INPUT.CROP.FLIP_PROBABILITY = 0.0
     # The most columns and rows of crops, each from another image, that make up one training image.
     cfg.INPUT.MOSAIC = (1, 1)

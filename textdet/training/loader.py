@@ -2,6 +2,7 @@
 resumed run, another number of workers and another arm of an ablation all see the same data."""
 
 import math
+import os
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -14,6 +15,7 @@ from textdet.errors import TextdetError
 from textdet.formats.images import Pixels
 from textdet.formats.records import ImageRecord
 from textdet.training.cropping import RandomCrop
+from textdet.training.generated import GeneratedCrops
 from textdet.training.methods import ModelInput, find_method
 from textdet.training.mosaic import mosaic
 from textdet.training.sources import Sources
@@ -34,11 +36,15 @@ class TrainingSamples(Dataset[ModelInput]):
         self.grid = cfg.INPUT.MOSAIC
         self.mapper = find_method(cfg.MODEL.META_ARCHITECTURE).build_mapper(cfg)
         self.sources = Sources(cfg, records)
+        self.generated = GeneratedCrops(cfg)
 
     def __getitem__(self, number: int) -> ModelInput:
         rng, tiles = np.random.default_rng([self.seed, 1, number]), math.prod(self.grid)
         sources = (self.sources[number * tiles + tile] for tile in range(tiles))
-        crop = mosaic(sources, self.crop, self.grid, rng)
+        if number in self.generated:
+            crop = self.generated(self.sources[number * tiles + int(rng.integers(tiles))], rng)
+        else:
+            crop = mosaic(sources, self.crop, self.grid, rng)
         return {**self.mapper(crop, rng, number // self.batch_size), "crop": crop}
 
 
@@ -62,5 +68,11 @@ def training_batches(
         sampler=numbers,
         num_workers=workers,
         collate_fn=list,
+        worker_init_fn=_leave_process_group,
     )
     return iter(loader)
+
+
+def _leave_process_group(_: int) -> None:
+    """A signal to the whole group would end the loaders before the trainer has saved."""
+    os.setpgid(0, 0)

@@ -35,6 +35,7 @@ def inference_settings(cfg: CfgNode, *, curved_data: bool = False) -> InferenceS
         cfg.INPUT.MAX_SIZE_TEST,
         all_sizes=cfg.TEST.ALL_SIZES,
         words_per_pass=proposals // _PROPOSALS_PER_WORD,
+        max_zoom=cfg.INPUT.MAX_ZOOM_TEST,
     )
 
 

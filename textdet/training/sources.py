@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -10,9 +9,6 @@ from detectron2.config import CfgNode
 
 from textdet.formats.records import ImageRecord
 from textdet.geometry.polygons import Indices
-from textdet.synth.fonts import find_fonts
-from textdet.synth.scenes import generate_scene
-from textdet.synth.settings import VARIED
 from textdet.training.cropping import Crop
 
 _IMAGES_HELD = 96  # at least, while their crops are taken
@@ -32,15 +28,6 @@ class Sources:
         self.records = records
         if cfg.DATALOADER.REPEAT_BY_WORDS:
             self.records = [record for record in records for _ in range(_repeats(record))]
-        self.generated_share = cfg.SYNTH.SHARE
-        self.scenes = replace(
-            VARIED,
-            curved_share=cfg.SYNTH.CURVED_SHARE,
-            line_labels=cfg.SYNTH.LINE_LABELS,
-            fonts=find_fonts(cfg.SYNTH.FONTS),
-            backgrounds=records,
-            photo_share=cfg.SYNTH.PHOTO_SHARE,
-        )
         self.passes = cfg.DATALOADER.CROPS_PER_IMAGE
         # Whole batches, so that an image comes back to the process that holds it.
         per_batch = cfg.SOLVER.IMS_PER_BATCH * math.prod(cfg.INPUT.MOSAIC)
@@ -62,9 +49,6 @@ class Sources:
         return source
 
     def _load(self, visit: int) -> Crop:
-        rng = np.random.default_rng([self.seed, 2, visit])
-        if rng.random() < self.generated_share:
-            return Crop(*generate_scene(self.scenes, rng))
         epoch, place = divmod(visit, len(self.records))
         record = self.records[_epoch_order(self.seed, epoch, len(self.records))[place]]
         return Crop(record.read_image(), record.instances)

@@ -34,13 +34,16 @@ _LEAST_CHANNELS, _LEAST_SIDE, _LEAST_PIXELS = 64, 7, 256  # below these, the map
 
 
 class WinogradConvolutions(TorchFunctionMode):
-    """Within this context, each convolution that gains by it takes Winograd's form."""
+    """Within this context, each convolution that gains by it takes a cheaper form."""
 
     def __torch_function__(
         self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
         if func is F.conv2d and len(args) == 7 and _gains(*args):
             return convolve(*args[:3])
+        if func is F.conv2d and len(args) == 7 and args[1].shape[2:] == (1, 1):
+            # On one thread, PyTorch leaves oneDNN for a slower 1 x 1 unless it is dilated.
+            args = (*args[:5], 2, args[6])
         return func(*args, **kwargs or {})
 
 
