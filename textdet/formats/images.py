@@ -1,14 +1,18 @@
 """Reading an image as a person sees it, and writing one."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from textdet.errors import TextdetError
+from textdet.files import atomic_write
+from textdet.limits import MAX_IMAGE_PIXELS
 
 Pixels = NDArray[np.uint8]  # (height, width, 3), RGB
 
@@ -17,25 +21,32 @@ IMAGE_SUFFIXES = frozenset(
 )
 _SIDEWAYS_ORIENTATIONS = (5, 6, 7, 8)
 
+Image.MAX_IMAGE_PIXELS = MAX_IMAGE_PIXELS  # Pillow's own would refuse some phones' photos
+
 
 @contextmanager
 def _opened(path: Path) -> Iterator[Image.Image]:
     try:
         # Given a path, Pillow maps uncompressed TIFFs into memory, and misreads those it must turn.
-        with path.open("rb") as file, Image.open(file) as image:
+        with path.open("rb") as file, _read_header(file) as image:
             yield image
+    except (Image.DecompressionBombWarning, Image.DecompressionBombError) as error:
+        raise TextdetError(f"{path}: has over {MAX_IMAGE_PIXELS:,} pixels; cut it up") from error
     except UnidentifiedImageError as error:
         raise TextdetError(f"{path}: cannot be read as an image: unknown format") from error
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+    except (OSError, ValueError, SyntaxError) as error:
         raise TextdetError(f"{path}: cannot be read as an image: {error}") from error
+
+
+def _read_header(file: BinaryIO) -> Image.Image:
+    with warnings.catch_warnings(action="error", category=Image.DecompressionBombWarning):
+        return Image.open(file)
 
 
 def read_image(path: Path, *, upright: bool = True) -> Pixels:
     """Read as 8-bit RGB; `upright` applies the EXIF rotation."""
     with _opened(path) as image:
-        if upright:
-            ImageOps.exif_transpose(image, in_place=True)
-        return np.asarray(_to_rgb(image))
+        return as_pixels(image) if upright else np.asarray(_to_rgb(image))
 
 
 def read_pages(path: Path) -> Iterator[tuple[int | None, Pixels]]:
@@ -49,7 +60,9 @@ def read_pages(path: Path) -> Iterator[tuple[int | None, Pixels]]:
 def as_pixels(image: NDArray[np.generic] | Image.Image) -> Pixels:
     """From a PIL image, or from an 8-bit array that is grey, RGB or RGBA."""
     if isinstance(image, Image.Image):
-        image = np.asarray(_to_rgb(ImageOps.exif_transpose(image)))
+        is_turned = image.getexif().get(ExifTags.Base.Orientation, 1) != 1
+        # exif_transpose copies even a picture that is upright.
+        image = np.asarray(_to_rgb(ImageOps.exif_transpose(image) if is_turned else image))
     if not isinstance(image, np.ndarray):
         raise TextdetError(f"expected a path, an array or a PIL image, not {type(image).__name__}")
     if (
@@ -66,8 +79,8 @@ def as_pixels(image: NDArray[np.generic] | Image.Image) -> Pixels:
 
 
 def write_jpeg(path: Path, image: Pixels) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    Image.fromarray(image).save(path, quality=90)
+    with atomic_write(path) as file:
+        Image.fromarray(image).save(file, "JPEG", quality=90)
 
 
 def read_sizes(path: Path) -> tuple[tuple[int, int], tuple[int, int]]:

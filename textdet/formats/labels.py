@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from textdet.choices import FORMATS, LINE_FORMATS, check_choice
 from textdet.errors import TextdetError
 from textdet.formats.names import name_after_file, with_short_names
@@ -16,6 +18,7 @@ from textdet.formats.readers.rows import Row
 from textdet.formats.records import Dataset, ImageRecord, Problem
 from textdet.formats.repair import repair
 from textdet.formats.sources import LabelFile, label_files
+from textdet.limits import MAX_INSTANCES
 
 # Formats whose one file lists all the images.
 LISTING_FORMATS = frozenset({"coco", "mmocr", "paddleocr", "textdet"})
@@ -38,6 +41,7 @@ class NoLabelsError(TextdetError):
     """There is no label file at all, which is how an unlabelled test set looks."""
 
 
+@np.errstate(over="ignore", invalid="ignore")  # absurd numbers are refused with their place
 def read_labels(
     sources: Sequence[Path],
     label_format: str | None = None,
@@ -93,34 +97,44 @@ def _read_files(
     by_format: dict[str, list[ImageRecord]] = defaultdict(list)
     line_files: dict[str, list[Row]] = {}
     listings: dict[str, str] = {}
-    unknown = []
+    unknown, mat_files = [], []
     for file in label_files(sources):
         suffix = file.path.suffix.lower()
         if wanted and _SUFFIXES.get(wanted) != (suffix if suffix in _SUFFIXES.values() else None):
             continue
-        if found := _read_described(file):
+        if suffix == ".mat":
+            mat_files.append(file)
+        elif found := _read_described(file):
             name, records = found
             whole_set = name in LISTING_FORMATS and any(record.image_hint for record in records)
             if whole_set and listings.setdefault(name, file.shown) != file.shown:
                 raise TextdetError(
                     f"{listings[name]} and {file.shown} are two sets; give one of them"
                 )
+            for record in records:
+                _check_count(f"{file.shown}, {record.name}", len(record.instances))
             by_format[name] += records
         elif suffix == ".json":
             unknown.append(file.shown)
         elif (image := name_after_file(file.path)) in line_files:
             raise TextdetError(f"{file.shown} is the second file about the image {image}; keep one")
         else:
+            _check_count(file.shown, max(map(file.content.count, (b"\n", b"\r"))))
             line_files[image] = [Row.split(*line) for line in file.lines()]
+    if mat_files:
+        by_format["totaltext_mat"] = totaltext.read_mat_files(mat_files)
     if unknown and not by_format and not any(line_files.values()):
         raise TextdetError(f"{unknown[0]}: expected the JSON of COCO, MMOCR, LabelMe or textdet")
     return by_format, line_files, unknown
 
 
+def _check_count(place: str, instances: int) -> None:
+    if instances > MAX_INSTANCES:
+        raise TextdetError(f"{place}: {instances:,} texts; an image may have {MAX_INSTANCES:,}")
+
+
 def _read_described(file: LabelFile) -> tuple[str, list[ImageRecord]] | None:
     suffix = file.path.suffix.lower()
-    if suffix == ".mat":
-        return "totaltext_mat", totaltext.read_mat_file(file)
     if suffix == ".xml":
         return "ctw1500_xml", read_xml_file(file)
     if suffix == ".json":

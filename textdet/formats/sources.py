@@ -10,11 +10,12 @@ from pathlib import Path, PurePath, PurePosixPath
 from typing import Any
 
 from textdet.errors import TextdetError
+from textdet.limits import MAX_UNPACKED_BYTES
 
 LABEL_SUFFIXES = frozenset({".txt", ".gt", ".json", ".xml", ".mat"})
 # Text files that people and labelling tools leave beside labels.
 _NOTES = frozenset({"readme", "license", "licence", "notes", "classes", "filestate", "rec_gt"})
-MAX_UNPACKED_BYTES = 2 * 1024**3
+_MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def expecting(place: str, expected: str) -> Iterator[None]:
     """Turn whatever a malformed entry makes a reader raise into a message that points at it."""
     try:
         yield
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+    except _MALFORMED as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
         raise TextdetError(f"{place}: expected {expected}; {cause}") from error
 
@@ -113,7 +114,7 @@ def _zipped_files(source: Path) -> Iterator[LabelFile]:
             for path in wanted:
                 yield LabelFile(path, f"{source}/{path}", archive.read(members[path]))
     # zipfile raises RuntimeError for passwords and unknown compression.
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError) as error:
         raise TextdetError(f"{source}: cannot be read as a zip: {error}") from error
     except UnicodeDecodeError as error:
         raise TextdetError(f"{source}: its files' names are not UTF-8; unzip it first") from error

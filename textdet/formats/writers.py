@@ -9,7 +9,7 @@ from typing import BinaryIO
 import numpy as np
 import shapely
 
-from textdet.files import atomic_write
+from textdet.files import atomic_write, write_text
 from textdet.formats.records import ImageRecord, TextInstance
 from textdet.geometry.polygons import Polygon, signed_area
 from textdet.geometry.rotated_boxes import as_quadrangle
@@ -18,8 +18,7 @@ RESULTS_FORMAT_VERSION = 1
 
 
 def write_json(path: Path, content: object) -> None:
-    with atomic_write(path) as file:
-        file.write(json.dumps(content).encode() + b"\n")
+    write_text(path, f"{json.dumps(content)}\n")
 
 
 def write_json_list(file: BinaryIO, entries: Iterable[object]) -> None:
@@ -49,8 +48,7 @@ def write_results(path: Path, records: Iterable[ImageRecord]) -> None:
 def write_icdar(folder: Path, records: Iterable[ImageRecord]) -> None:
     for record in records:
         image = folder / record.name
-        with atomic_write(image.with_name(f"res_{image.name}.txt")) as file:
-            file.write(icdar_lines(record.instances).encode())
+        write_text(image.with_name(f"res_{image.name}.txt"), icdar_lines(record.instances))
 
 
 def icdar_lines(instances: Sequence[TextInstance]) -> str:

@@ -7,6 +7,9 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike, NDArray
 
+from textdet.errors import TextdetError
+from textdet.limits import MAX_OVERLAPS
+
 Floats = NDArray[np.floating]
 Indices = NDArray[np.intp]
 Flags = NDArray[np.bool_]
@@ -104,9 +107,23 @@ class Overlaps:
 
 def find_overlaps(first: Shapes, second: Shapes) -> Overlaps:
     """Intersect only the pairs whose bounds meet, so a dense page costs linear time."""
-    rows, columns = shapely.STRtree(second).query(first)
+    tree = shapely.STRtree(second)
+    if len(first) * len(second) > MAX_OVERLAPS:
+        _refuse_a_pile(tree, first)
+    rows, columns = tree.query(first)
     order = np.lexsort((columns, rows))
     rows, columns = rows[order], columns[order]
     area = shapely.area(shapely.intersection(first[rows], second[columns]))
     pairs = Overlaps(rows, columns, area, shapely.area(first)[rows], shapely.area(second)[columns])
     return pairs.where(area > 0)
+
+
+def _refuse_a_pile(tree: shapely.STRtree, shapes: Shapes) -> None:
+    """Count the pairs in parts, since all of them together may not fit in memory."""
+    step, pairs = max(MAX_OVERLAPS // len(tree.geometries), 1), 0
+    for start in range(0, len(shapes), step):
+        pairs += tree.query(shapes[start : start + step]).shape[1]
+        if pairs > MAX_OVERLAPS:
+            raise TextdetError(
+                f"over {MAX_OVERLAPS:,} pairs of one image's polygons overlap; remove duplicates"
+            )

@@ -11,10 +11,10 @@ from textdet.formats.readers.values import NOWHERE, make_instance, stated_size, 
 from textdet.formats.records import IGNORED_TEXT, ImageRecord, TextInstance
 from textdet.formats.sources import LabelFile, expecting
 from textdet.geometry.polygons import signed_area
+from textdet.limits import MAX_IMAGE_PIXELS
 
 _TEXT_KEYS = ("text", "transcription", "utf8_string")
 _SPECK_SHARE = 0.05
-_MAX_MASK_PIXELS = 200_000_000
 
 
 def read_annotations(file: LabelFile, content: Any) -> list[ImageRecord]:
@@ -98,8 +98,8 @@ def _trace_run_lengths(encoded: dict[str, Any]) -> list[ArrayLike]:
     from pycocotools import mask as coco_masks
 
     height, width = map(int, encoded["size"])
-    if not 0 < height * width <= _MAX_MASK_PIXELS:
-        raise ValueError(f"a mask of {width} x {height} is not within {_MAX_MASK_PIXELS:,} pixels")
+    if not 0 < height * width <= MAX_IMAGE_PIXELS:
+        raise ValueError(f"a mask of {width} x {height} is not within {MAX_IMAGE_PIXELS:,} pixels")
     if isinstance(encoded["counts"], list):
         if sum(encoded["counts"]) != height * width:
             raise ValueError("the run lengths do not add up to the mask's size")

@@ -3,6 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from textdet.errors import TextdetError
+from textdet.limits import MAX_LINE_LENGTH, MAX_POINTS
+
 # "000" is the tail of a transcription such as 1,000, never a coordinate.
 _NUMBER = r"[-+]?(?:(?:0|[1-9][0-9]*+)(?:\.[0-9]*+)?|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
 NUMBER = re.compile(_NUMBER)
@@ -25,11 +28,13 @@ class Row:
 
     @classmethod
     def split(cls, place: str, line: str) -> "Row":
+        if len(line) > MAX_LINE_LENGTH:
+            raise TextdetError(f"{place}: too long for a polygon of at most {MAX_POINTS:,} points")
         if line.startswith('"'):
             line = _QUOTED_NUMBER.sub(r"\1", line)
         separator = _FIRST_SEPARATOR.match(line)[1] or None  # type: ignore[index]
         leading = _LEADING_NUMBERS[separator].match(line)[0]  # type: ignore[index]
-        numbers = [float(field) for field in leading.split(separator) if field.strip()]
+        numbers = [float(field) for field in map(str.strip, leading.split(separator)) if field]
         # Spreadsheets pad short rows with separators.
         return cls(place, line, separator, numbers, bool(line[len(leading) :].strip(",; \t")))
 

@@ -1,7 +1,10 @@
 """Total-Text's labels: the text files, and the MATLAB ones."""
 
+import faulthandler
 import io
 import re
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -37,13 +40,27 @@ def read_text_file(file: LabelFile) -> list[ImageRecord]:
     return [ImageRecord(name_after_file(file.path), instances)]
 
 
-def read_mat_file(file: LabelFile) -> list[ImageRecord]:
-    from scipy.io import loadmat  # slow to import, and only these files need it
+def read_mat_files(files: Sequence[LabelFile]) -> list[ImageRecord]:
+    # Slow to import, and only these files need them.
+    from concurrent.futures import ProcessPoolExecutor
 
-    try:
-        content = loadmat(io.BytesIO(file.content))
-    except Exception as error:  # SciPy has no one exception for a damaged file
-        raise TextdetError(f"{file.shown}: cannot be read as a MATLAB file: {error}") from error
+    from scipy.io import loadmat
+
+    records = []
+    # Some damage crashes SciPy's reader, and the process with it.
+    with ProcessPoolExecutor(1, initializer=faulthandler.disable) as apart:
+        for file in files:
+            try:
+                content = apart.submit(loadmat, io.BytesIO(file.content)).result()
+            except Exception as error:  # SciPy has no one exception for a damaged file
+                raise TextdetError(
+                    f"{file.shown}: cannot be read as a MATLAB file: {error}"
+                ) from error
+            records.append(_mat_record(file, content))
+    return records
+
+
+def _mat_record(file: LabelFile, content: Any) -> ImageRecord:
     with expecting(file.shown, "a table named polygt"):
         rows = list(content["gt" if "gt" in content else "polygt"])
     instances = []
@@ -53,7 +70,7 @@ def read_mat_file(file: LabelFile) -> list[ImageRecord]:
             _, xs, _, ys, *words = (np.ravel(cell).tolist() for cell in row)
             text, orientation = ("".join(map(str, word)) for word in words)
             instances.append(_instance(place, xs, ys, text, orientation))
-    return [ImageRecord(name_after_file(file.path), instances)]
+    return ImageRecord(name_after_file(file.path), instances)
 
 
 def _instance(

@@ -7,9 +7,8 @@ from numpy.typing import ArrayLike
 
 from textdet.formats.records import IGNORED_TEXT, TextInstance
 from textdet.geometry.rotated_boxes import RotatedBoxes
+from textdet.limits import MAX_COORDINATE, MAX_POINTS
 
-MAX_COORDINATE = 10_000_000
-MAX_POINTS = 10_000
 NOWHERE = (0, 0)  # stands for an empty mask or polygon, which `repair` then reports
 _IGNORED_LAST = re.compile(rf'(^|[,;\s])"?{IGNORED_TEXT}"?[,;]*$')
 
