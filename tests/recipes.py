@@ -11,6 +11,7 @@ from textdet.training.methods import find_method
 
 CONFIGS = REPOSITORY / "configs"
 METHODS = ("core_text", "east_contrast")
+TINY_EAST = REPOSITORY / "tests/tiny_east.yaml"
 
 
 def overrides(settings):

@@ -31,6 +31,7 @@ def test_every_recipe_trains_with_a_live_contrastive_loss_and_infers(crowded, re
     settings = {
         "DATASETS.TRAIN": [str(crowded)],
         "DATASETS.VAL": [],
+        "SYNTH.FONTS": [],
         "SOLVER.IMS_PER_BATCH": 2,
         "INPUT.CROP.SIZE": 64,
         "INPUT.MAX_SIZE_TEST": 64,

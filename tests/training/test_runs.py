@@ -48,6 +48,7 @@ def test_a_run_and_its_saved_model_and_detections_score_alike(tmp_path, train, t
         method, "--eval-only", settings=settings | {"MODEL.WEIGHTS": out / "model_final.pth"}
     )
     assert again.json() == trained.json()
+    assert len(list(out.glob("test/*.1/detections.json"))) == 1  # the run's own are kept
     offline = textdet(
         "evaluate", tmp_path / "set", next(out.glob("test/*/detections.json")), "--json"
     ).json()

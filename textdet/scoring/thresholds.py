@@ -8,6 +8,7 @@ from scipy.ndimage import gaussian_filter1d
 from textdet.scoring.iou import Ranking
 from textdet.scoring.protocols import COVERAGE_SCORERS, MATCHERS
 from textdet.scoring.scene import Scene
+from textdet.scoring.summary import Metrics, summarise
 from textdet.scoring.tally import Tally
 
 _THRESHOLDS = np.arange(100) / 100
@@ -25,6 +26,14 @@ def choose_threshold(scenes: Sequence[Scene], protocol: str) -> float:
     hmeans = np.array([tally.hmean for tally in tallies])
     smoothed = gaussian_filter1d(hmeans, _SMOOTHING, mode="nearest")
     return float(_THRESHOLDS[smoothed.argmax()])
+
+
+def summarise_at(scenes: Sequence[Scene], protocol: str, threshold: float | None) -> Metrics:
+    """The figures at a score threshold, which is chosen on these scenes if none is given."""
+    if threshold is None:
+        threshold = choose_threshold(scenes, protocol)
+    metrics = summarise([scene.above(threshold) for scene in scenes], protocol)
+    return {**metrics, "score_threshold": threshold}
 
 
 def _tallies_by_threshold(scene: Scene, protocol: str) -> list[Tally]:

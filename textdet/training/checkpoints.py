@@ -1,5 +1,6 @@
 """Saving and loading weights. Loading runs no code, and never skips a tensor silently."""
 
+import io
 import logging
 import pickle
 from pathlib import Path
@@ -13,16 +14,25 @@ from textdet.errors import TextdetError
 from textdet.files import atomic_write
 
 FORMAT_VERSION = 1
-LAST_CHECKPOINT = "checkpoint.pth"
-FINAL_MODEL = "model_final.pth"
 
 logger = logging.getLogger(__name__)
 
 
 def save_checkpoint(path: Path, cfg: CfgNode, model: nn.Module, **extras: Any) -> None:
     content = {"format_version": FORMAT_VERSION, "config": cfg.dump(), "model": model.state_dict()}
-    with atomic_write(path) as file:
-        torch.save({**content, **extras}, file)
+    write_checkpoint(path, {**content, **extras})
+
+
+def write_checkpoint(path: Path, content: dict[str, Any]) -> None:
+    packed = io.BytesIO()  # given the file itself, torch hides a full disk behind its own error
+    torch.save(content, packed)
+    try:
+        with atomic_write(path) as file:
+            file.write(packed.getbuffer())
+    except OSError as error:
+        raise TextdetError(
+            f"cannot save {path}: {error.strerror}; any earlier one is unharmed"
+        ) from error
 
 
 def read_checkpoint(path: Path) -> dict[str, Any]:

@@ -14,8 +14,8 @@ from textdet.formats.records import Dataset
 from textdet.formats.writers import write_json, write_results, write_submission
 from textdet.inference.drawing import save_pictures
 from textdet.scoring.scene import Scene
-from textdet.scoring.summary import Metrics, summarise, why_zero
-from textdet.scoring.thresholds import choose_threshold
+from textdet.scoring.summary import Metrics, why_zero
+from textdet.scoring.thresholds import summarise_at
 from textdet.training.predictor import build_pipeline
 
 logger = logging.getLogger(__name__)
@@ -43,9 +43,7 @@ def detect_all(cfg: CfgNode, model: nn.Module, dataset: Dataset) -> list[Scene]:
 def validate(cfg: CfgNode, model: nn.Module, datasets: Sequence[Dataset]) -> Metrics:
     """Choose the score threshold, unless the config fixes it, and score the model there."""
     scenes = [scene for dataset in datasets for scene in detect_all(cfg, model, dataset)]
-    threshold = cfg.TEST.SCORE_THRESHOLD
-    if threshold < 0:
-        threshold = choose_threshold(scenes, datasets[0].protocol)
+    threshold = cfg.TEST.SCORE_THRESHOLD if cfg.TEST.SCORE_THRESHOLD >= 0 else None
     return _score("validation", scenes, datasets[0].protocol, threshold)
 
 
@@ -74,11 +72,12 @@ def test(
     return metrics
 
 
-def _score(name: str, scenes: Sequence[Scene], protocol: str, threshold: float) -> Metrics:
-    metrics = summarise([scene.above(threshold) for scene in scenes], protocol)
-    metrics["score_threshold"] = threshold
+def _score(name: str, scenes: Sequence[Scene], protocol: str, threshold: float | None) -> Metrics:
+    metrics = summarise_at(scenes, protocol, threshold)
     shown = (f"{k} {v:.4g}" if isinstance(v, float) else f"{k} {v}" for k, v in metrics.items())
     logger.info("%s: %s", name, ", ".join(shown))
     if not metrics["hmean"]:
-        logger.warning("%s: Hmean is 0 because %s", name, why_zero(scenes, threshold))
+        logger.warning(
+            "%s: Hmean is 0 because %s", name, why_zero(scenes, metrics["score_threshold"])
+        )
     return metrics

@@ -5,9 +5,9 @@ around it: a training crop, a photo and a tile of it would each give other ones.
 """
 
 import torch
-from timm.layers import SEModule
-from timm.models._efficientnet_blocks import SqueezeExcite
 from torch import Tensor, nn
+
+_GATED_LAYERS = ("SqueezeExcite", "SEModule")  # timm does not export the first
 
 
 class FixedGate(nn.Module):
@@ -24,8 +24,8 @@ def fix_gates(body: nn.Module) -> None:
     """Each gain starts at what its gate gives for noise with the spectrum of photos."""
     gains: dict[str, Tensor] = {}
     for name, layer in body.named_modules():
-        if isinstance(layer, SqueezeExcite | SEModule):
-            layer.gate.register_forward_hook(
+        if type(layer).__name__ in _GATED_LAYERS:
+            layer.get_submodule("gate").register_forward_hook(
                 lambda _, __, gates, name=name: gains.update({name: gates.mean((0, 2, 3))})
             )
     seeded = torch.Generator().manual_seed(0)

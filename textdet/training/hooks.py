@@ -1,19 +1,18 @@
-"""What happens between steps: logs, sample pictures, validation and checkpoints."""
+"""What happens between steps: logs, sample pictures, validation, saving and stopping."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 import numpy as np
-from detectron2.config import CfgNode
 from detectron2.engine import HookBase, hooks
 from detectron2.utils import comm
 from detectron2.utils.events import CommonMetricPrinter, JSONWriter, TensorboardXWriter
 
+from textdet.errors import Interrupted
 from textdet.formats.records import Dataset
 from textdet.inference.drawing import draw_instances
-from textdet.training.checkpoints import LAST_CHECKPOINT, save_checkpoint
 from textdet.training.evaluator import validate
 from textdet.training.predictor import build_pipeline
+from textdet.training.saving import Saver
 from textdet.training.trainer import Trainer
 
 _PICTURED_CROPS = 4
@@ -31,14 +30,24 @@ class _Every(HookBase):
             self.action()
 
 
-def build_hooks(cfg: CfgNode, trainer: Trainer, validation: Sequence[Dataset]) -> list[HookBase]:
-    folder = Path(cfg.OUTPUT_DIR)
+def build_hooks(
+    trainer: Trainer, saver: Saver, validation: Sequence[Dataset], signals: Sequence[int]
+) -> list[HookBase]:
+    """`signals` fills as they arrive."""
+    cfg, folder = trainer.cfg, saver.folder
 
-    def save() -> None:
-        save_checkpoint(folder / LAST_CHECKPOINT, cfg, trainer.model, trainer=trainer.state_dict())
+    def stop_if_asked() -> None:
+        # A signal reaches the workers at different steps, and they must stop at the same one.
+        if number := max(comm.all_gather(signals[0] if signals else 0)):
+            saver.save_progress()
+            comm.synchronize()
+            message = f"Stopped and saved after step {trainer.steps_done}; --resume goes on from it"
+            raise Interrupted(message, number)
 
     def log_validation() -> None:
-        for name, value in validate(cfg, trainer.model, validation).items():
+        metrics = validate(cfg, trainer.model, validation)
+        saver.keep_if_best(metrics)
+        for name, value in metrics.items():
             if isinstance(value, int | float):
                 trainer.storage.put_scalar(f"validation/{name}", value, smoothing_hint=False)
 
@@ -59,17 +68,21 @@ def build_hooks(cfg: CfgNode, trainer: Trainer, validation: Sequence[Dataset]) -
 
     # The last step's validation belongs to the final evaluation.
     validating = _Every(cfg.TEST.EVAL_PERIOD if validation else 0, log_validation, at_end=False)
+    shared = [
+        hooks.IterationTimer(),
+        _Every(1, stop_if_asked, at_end=True),
+        _Every(cfg.SOLVER.CHECKPOINT_PERIOD, saver.save_progress, at_end=True),
+        validating,
+    ]
     if not comm.is_main_process():
-        return [hooks.IterationTimer(), validating]
+        return shared
     writers = [
         CommonMetricPrinter(trainer.total_steps),
         JSONWriter(str(folder / "metrics.json")),
         TensorboardXWriter(str(folder)),
     ]
     return [
-        hooks.IterationTimer(),
-        _Every(cfg.SOLVER.CHECKPOINT_PERIOD, save, at_end=True),
+        *shared,
         _Every(cfg.VIS_PERIOD, log_pictures, at_end=cfg.VIS_PERIOD > 0),
-        validating,
         hooks.PeriodicWriter(writers),
     ]

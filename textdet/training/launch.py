@@ -11,7 +11,8 @@ from pathlib import Path
 import torch
 from torch import distributed, multiprocessing
 
-from textdet.errors import TextdetError
+from textdet.errors import Interrupted, TextdetError
+from textdet.training.interruption import deferred_signals
 
 
 @dataclass(frozen=True)
@@ -53,16 +54,29 @@ def _check(workers: Workers) -> None:
 
 def _spawn(work: Callable[[], None], workers: Workers) -> None:
     messages: SimpleQueue[str] = multiprocessing.get_context("spawn").SimpleQueue()
-    try:
-        multiprocessing.spawn(_run_spawned, (work, workers, messages), workers.per_machine)
-    except (
-        multiprocessing.ProcessExitedException,
-        multiprocessing.ProcessRaisedException,
-    ) as error:
-        # When one worker stops on a user's mistake, the others only see a closed connection.
-        if messages.empty():
-            raise
-        raise TextdetError(messages.get()) from error
+    group = multiprocessing.spawn(
+        _run_spawned, (work, workers, messages), workers.per_machine, join=False
+    )
+
+    def pass_on() -> None:
+        for process in group.processes:
+            process.terminate()
+
+    with deferred_signals(pass_on) as signals:
+        try:
+            while not group.join():
+                pass
+        except (
+            multiprocessing.ProcessExitedException,
+            multiprocessing.ProcessRaisedException,
+        ) as error:
+            # When one worker stops on a user's mistake, the others only see a closed connection.
+            message = None if messages.empty() else messages.get()
+            if signals:
+                raise Interrupted(message or "Stopped", signals[0]) from error
+            if message is None:
+                raise
+            raise TextdetError(message) from error
 
 
 def _run_spawned(

@@ -18,8 +18,7 @@ from textdet.formats.records import Dataset
 from textdet.inference.exported import OnnxNetwork, read_onnx
 from textdet.inference.pipeline import InferenceSettings, Pipeline
 from textdet.scoring.scene import Scene
-from textdet.scoring.summary import summarise
-from textdet.scoring.thresholds import choose_threshold
+from textdet.scoring.thresholds import summarise_at
 from textdet.training.datasets import load_training_data
 from textdet.training.loader import TrainingSamples
 
@@ -59,9 +58,8 @@ def _validate(
     pipeline = Pipeline(OnnxNetwork(read_onnx(graph.SerializeToString())), settings)
     records = tqdm([r for each in datasets for r in each.records], leave=False, disable=None)
     scenes = [Scene(record.instances, pipeline(record.read_image())) for record in records]
-    threshold = choose_threshold(scenes, datasets[0].protocol)
-    metrics = summarise([scene.above(threshold) for scene in scenes], datasets[0].protocol)
-    return metrics["hmean"], threshold
+    metrics = summarise_at(scenes, datasets[0].protocol, None)
+    return metrics["hmean"], metrics["score_threshold"]
 
 
 def _with_int8_convolutions(
