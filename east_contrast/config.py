@@ -29,6 +29,8 @@ def add_east_config(cfg: CfgNode) -> None:
     views.BLUR_SIGMAS = (0.1, 2.0)
     views.GREY = False
     views.GREY_PROBABILITY = 0.2
+    # Beyond the paper: how often a crop's last view suffers one of `textdet.degradations`.
+    views.DEGRADE_PROBABILITY = 0.0
     # The paper tries these two and rejects them: they break the views' correspondence.
     views.CROP = False
     views.FLIP = False

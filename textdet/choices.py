@@ -5,6 +5,7 @@ from collections.abc import Collection
 from textdet.errors import TextdetError
 
 PROTOCOLS = ("iou", "icdar13", "deteval", "totaltext", "td500")
+STRENGTHS = (1, 2, 3)  # of each of `textdet.degradations`
 
 # One instance a line, one file an image.
 LINE_FORMATS = (

@@ -92,7 +92,7 @@ def test_files_that_are_no_model_of_ours(tmp_path, models):
         "other.onnx": "not written by",
         "cut.onnx": "damaged",
         "midway.pth": "no score threshold",
-        "absent.pth": "not a file",
+        "absent.pth": "does not exist",
     }
     for name, message in messages.items():
         with pytest.raises(TextdetError, match=message):

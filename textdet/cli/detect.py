@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from textdet.cli.model_options import add_model_options, load_detector
 from textdet.errors import TextdetError
 
 
@@ -10,16 +11,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("inputs", nargs="+", metavar="INPUT", help="images, videos, folders or patterns")
     add("--output", type=Path, required=True, metavar="DIR")
-    add("--model", required=True, metavar="FILE", help="a checkpoint, or an exported .onnx file")
+    add_model_options(parser)
     add("--format", choices=("json", "icdar", "coco", "labelme"), default="json")
     add("--draw", action="store_true", help="also save pictures of the detections, in DIR/drawn")
-    add("--threshold", type=float, metavar="T", help="the least score (default: the model's own)")
     add("--every", type=int, default=1, metavar="N", help="take every Nth frame of a video")
-    add("--device", default="auto", help="for a checkpoint: cpu, cuda or cuda:N (default: auto)")
 
 
 def run(options: argparse.Namespace) -> None:
-    from textdet.inference.detector import Detector
     from textdet.inference.inputs import find_inputs
     from textdet.inference.runs import DetectionRun
 
@@ -28,7 +26,7 @@ def run(options: argparse.Namespace) -> None:
     files = find_inputs(options.inputs)
     work = DetectionRun(files, options.output, options.format, options.draw, options.every)
     work.refuse_to_replace_labels()
-    work.run(Detector(options.model, threshold=options.threshold, device=options.device))
+    work.run(load_detector(options))
     print(f"Found {work.words} texts in {work.pictures} images; the results are in {work.target}")
     if work.broken:
         raise TextdetError(f"{len(work.broken)} of the {len(files)} files could not be read")

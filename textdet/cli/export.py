@@ -4,6 +4,7 @@ import argparse
 from importlib.util import find_spec
 from pathlib import Path
 
+from textdet.bundled import find_model
 from textdet.errors import TextdetError, require_detectron2
 
 
@@ -17,8 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     if options.file.suffix.lower() != ".onnx":
         raise TextdetError(f"{options.file} must end in .onnx")
-    if not options.checkpoint.is_file():
-        raise TextdetError(f"the model {options.checkpoint} is not a file")
+    checkpoint = find_model(options.checkpoint)
     require_detectron2("exporting")
     if not (find_spec("onnx") and find_spec("onnxruntime")):
         raise TextdetError(
@@ -26,5 +26,5 @@ def run(options: argparse.Namespace) -> None:
         )
     from textdet.training.export import export
 
-    export(options.checkpoint, options.file, int8=options.int8)
+    export(checkpoint, options.file, int8=options.int8)
     print(f"Wrote {options.file} ({options.file.stat().st_size / 1e6:.1f} MB)")

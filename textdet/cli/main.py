@@ -4,14 +4,15 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from textdet.cli import detect, evaluate, export, inspect, synth, train
-from textdet.errors import TextdetError
+from textdet.cli import detect, evaluate, export, inspect, robustness, synth, train
+from textdet.errors import Interrupted, TextdetError
 
 _COMMANDS = {
     "detect": detect,
     "train": train,
     "export": export,
     "evaluate": evaluate,
+    "robustness": robustness,
     "inspect": inspect,
     "synth": synth,
 }
@@ -29,6 +30,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         options.run(options)
     except BrokenPipeError:  # as under `| head`
         return 141
+    except Interrupted as interruption:
+        print(interruption, file=sys.stderr)
+        return interruption.exit_status
     except (TextdetError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 1

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from textdet.bundled import DEFAULT_MODEL, find_model
 from textdet.errors import TextdetError, require_detectron2
 from textdet.formats.images import Pixels, as_pixels, read_image
 from textdet.formats.records import TextInstance
@@ -37,17 +38,21 @@ class Detections:
 
 class Detector:
     def __init__(
-        self, model: str | PathLike[str], *, threshold: float | None = None, device: str = "auto"
+        self,
+        model: str | PathLike[str] = DEFAULT_MODEL,
+        *,
+        threshold: float | None = None,
+        device: str = "auto",
     ) -> None:
         """
         Args:
-            model: a checkpoint, or an `.onnx` file from `textdet export`.
+            model: a bundled model's name, a checkpoint, or an `.onnx` file from `textdet export`.
             threshold: the least score to keep, in place of the one that the model carries.
             device: where a checkpoint runs. Exported models run on the CPU.
         """
         if threshold is not None and not 0 <= threshold <= 1:
             raise TextdetError(f"the threshold is {threshold:g}; expected a number from 0 to 1")
-        self._pipeline, stored = _load(Path(model), device)
+        self._pipeline, stored = _load(model, device)
         threshold = stored if threshold is None else threshold
         if threshold is None:
             raise TextdetError(f"{model} has no score threshold: give one, or use model_final.pth")
@@ -60,16 +65,15 @@ class Detector:
         return Detections([each for each in found if (each.score or 0) >= self.threshold])
 
 
-def _load(path: Path, device: str) -> tuple[Pipeline, float | None]:
-    if not path.is_file():
-        raise TextdetError(f"the model {path} is not a file")
+def _load(name: str | PathLike[str], device: str) -> tuple[Pipeline, float | None]:
+    path = find_model(name, prefer_export=not device.startswith("cuda"))
     if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", device):
         raise TextdetError(f"the device is {device!r}; expected auto, cpu, cuda or cuda:N")
     if path.suffix.lower() == ".onnx":
         if device not in ("auto", "cpu"):
             raise TextdetError(f"exported models run on the CPU; use the checkpoint on {device}")
         return load_exported(path)
-    require_detectron2("running a checkpoint")
+    require_detectron2(f"running {name}")
     from textdet.training.predictor import build_pipeline
     from textdet.training.stored_models import load_stored_model
 

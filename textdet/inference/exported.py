@@ -16,6 +16,12 @@ from textdet.inference.pipeline import InferenceSettings, Pipeline
 
 FORMAT_VERSION = 1
 METADATA_KEY = "textdet"
+_ENGINE_SETTINGS = {
+    # OpenVINO would take half precision on some CPUs, and boxes would depend on the machine.
+    "INFERENCE_PRECISION_HINT": "f32",
+    # Kernels for the last few image sizes. The default of 5,000 grows to half a gigabyte.
+    "CPU_RUNTIME_CACHE_CAPACITY": "400",
+}
 
 
 def describe(settings: InferenceSettings, score_threshold: float, **facts: object) -> str:
@@ -46,10 +52,7 @@ def read_onnx(content: bytes) -> Any:
 
 class OnnxNetwork:
     def __init__(self, model: Any) -> None:
-        # OpenVINO would take half precision on some CPUs, and boxes would depend on the machine.
-        compiled = import_openvino().compile_model(
-            model, "CPU", {"INFERENCE_PRECISION_HINT": "f32"}
-        )
+        compiled = import_openvino().compile_model(model, "CPU", _ENGINE_SETTINGS)
         self.request, self.lock = compiled.create_infer_request(), threading.Lock()
 
     def __call__(self, image: Pixels) -> Outputs:
