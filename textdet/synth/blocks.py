@@ -33,6 +33,7 @@ def sign(
         line_pitch=rng.uniform(1.1, 1.7),
         centred=rng.random() < 0.5,
         border=0.5 * rng.random() ** 2 if settings.hardship else 0,
+        stacked=bool(settings.turned_share) and rng.random() < script.stacked_share,
     )
     case = _CASES[rng.integers(len(_CASES))]
     least, most = settings.words_per_line

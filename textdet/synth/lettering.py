@@ -14,6 +14,8 @@ from textdet.synth.fonts import load_font
 Ink = NDArray[np.uint8]  # (height, width)
 Box = tuple[int, int, int, int]
 
+_STACK_GAP = 0.12  # of the font's size
+
 
 class Style(NamedTuple):
     font: Path | None
@@ -23,6 +25,7 @@ class Style(NamedTuple):
     word_gap: float = 0.3
     line_pitch: float = 1.25
     centred: bool = False
+    stacked: bool = False  # letters lie on their sides, and stand once the block is turned
     label_margin: float = 1 / 12  # people leave a little room around a word
     border: float = 0  # around the block, so that a sign's edge does not give its labels away
 
@@ -30,6 +33,7 @@ class Style(NamedTuple):
 class Block(NamedTuple):
     ink: Ink
     labels: list[tuple[str, Box]]
+    stacked: bool = False
 
 
 class _Glyph(NamedTuple):
@@ -54,6 +58,9 @@ def _set_word(word: str, style: Style) -> _Glyph:
     placed, pen = [], 0.0
     for character in word:
         glyph = _glyph(character, style.font, style.size, round(style.weight * style.size))
+        if style.stacked:
+            height, width = glyph.ink.shape
+            glyph = _Glyph(np.rot90(glyph.ink), 0, -width // 2, height + _STACK_GAP * style.size)
         placed.append((glyph.ink, round(pen) + glyph.left, glyph.top))
         pen += glyph.advance + style.letter_gap * style.size
     return _Glyph(*_compose(placed), pen)
@@ -92,4 +99,4 @@ def set_block(lines: Sequence[Sequence[str]], style: Style, *, line_labels: bool
         (x - left, y - top, x - left + ink.shape[1] + 2 * margin, y - top + len(ink) + 2 * margin)
         for ink, x, y in placed
     ]
-    return Block(whole, list(zip(texts, boxes, strict=True)))
+    return Block(whole, list(zip(texts, boxes, strict=True)), style.stacked)

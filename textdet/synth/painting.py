@@ -12,6 +12,7 @@ from textdet.synth.lettering import Ink
 from textdet.synth.placement import Placement
 
 _BLEED = 3  # pixels beyond a block that its blur may reach
+_DEEPEST_SHADOW = 6
 _NOISE_SIDE = 257
 
 
@@ -30,9 +31,12 @@ def paint(
     ground = np.mean(cv2.mean(window, cover)[:3])
     far_end = 0 if ground > 128 + rng.uniform(-30, 30) * hardship else 255
     grey = ground + (far_end - ground) * rng.uniform(0.8 - 0.4 * hardship, 1)
-    tint = rng.normal(0, 25, 3)
-    if rng.random() < 0.15 * hardship:  # a shadow
-        _blend(window, np.roll(cover, rng.integers(1, 3, 2), (0, 1)), np.full(3, 255.0 - far_end))
+    tint = rng.normal(0, 25 + 35 * hardship, 3)
+    if rng.random() < 0.3 * hardship:  # a shadow, or the sides of raised letters
+        reach = min(1 + min(placement.size) // 16, _DEEPEST_SHADOW)
+        shift = np.column_stack([np.eye(2), rng.integers(-reach, reach + 1, 2)])
+        shadow = cv2.warpAffine(cover, shift, cover.shape[::-1])
+        _blend(window, cast(Ink, shadow), np.full(3, rng.uniform(0, ground)))
     softened = cv2.GaussianBlur(cover, (0, 0), rng.uniform(0.3, 0.5 + 0.5 * hardship))
     _blend(window, cast(Ink, softened), grey + tint - tint.mean())
 

@@ -91,7 +91,8 @@ def _place(
     centre = complex(rng.uniform(0, settings.width), rng.uniform(0, settings.height))
     degrees = 180 if rng.random() < settings.turned_share else settings.max_degrees
     tilt = complex(*rng.uniform(-1, 1, 2)) * settings.max_tilt
-    return Placement((height, width), centre, np.radians(rng.uniform(-1, 1) * degrees), arc, tilt)
+    angle = np.radians(rng.uniform(-1, 1) * degrees + 90 * block.stacked)
+    return Placement((height, width), centre, angle, arc, tilt)
 
 
 def _scaled(block: Block, down: float, across: float) -> tuple[int, int]:

@@ -20,6 +20,7 @@ class Script:
     sample: str  # a font that has these characters can write it
     make_word: Callable[[Rng], str]
     max_letter_gap: float = 0  # on signs, as a share of the font's size
+    stacked_share: float = 0  # of its signs, which read downwards
     weight: float = 1  # how often it is chosen among the scripts besides Latin
 
 
@@ -65,11 +66,11 @@ def _blocks(characters: Sequence[str]) -> Callable[[Rng], str]:
 # The commonest 3,755 characters, which every Chinese font has.
 _HAN = bytes(b for row in range(176, 215) for cell in range(161, 255) for b in (row, cell))
 
-LATIN = Script("Latin", string.ascii_letters + string.digits + "$%,.:!", _latin, 0.25)
+LATIN = Script("Latin", string.ascii_letters + string.digits + "$%,.:!", _latin, 0.25, 0.02)
 SCRIPTS = (
     LATIN,
-    Script("Chinese", "啊这们", _blocks(_HAN.decode("gb2312")), 0.6, weight=6),
-    Script("Japanese", "あんア", _blocks(_between("あ", "ん") + _between("ア", "ロ")), 0.4),
+    Script("Chinese", "啊这们", _blocks(_HAN.decode("gb2312")), 0.6, 0.2, weight=6),
+    Script("Japanese", "あんア", _blocks(_between("あ", "ん") + _between("ア", "ロ")), 0.4, 0.2),
     Script("Korean", "가힣", _blocks(_between("가", "힣")), 0.4),
     Script("Arabic", "\ufe91\ufecc\ufee2", _arabic),
     Script("Bangla", "কন", _syllables(_between("ক", "ন"), ["", "", "\u09be", "\u09c0"])),
