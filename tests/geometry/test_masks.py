@@ -44,3 +44,8 @@ def test_masks_keep_parallel_diagonal_lines_and_drop_duplicates():
     }
     found = decode("box_masks", outputs, DecodingSettings())
     assert [(each.score, len(each.polygon)) for each in found] == [(0.9, 4), (0.8, 4)]
+
+
+def test_ragged_masks_give_outlines_that_do_not_cross_themselves():
+    masks = np.random.default_rng(0).random((200, 28, 28))
+    assert all(shapely.Polygon(trace_mask(m, np.array([0, 0, 167, 167.0]))).is_valid for m in masks)

@@ -105,11 +105,12 @@ def test_images_repeat_by_the_root_of_their_words():
 
 def test_generated_scenes_join_the_stream_on_the_training_photos(tmp_path):
     records = [ImageRecord("a", [], write(tmp_path, {"a.png": (1280, 720)}) / "a.png")]
-    cfg = small_config("core_text", {"SYNTH.SHARE": 0.5, "SYNTH.PHOTO_SHARE": 1.0})
+    settings = {"SYNTH.SHARE": 0.5, "SYNTH.PHOTO_SHARE": 1.0, "INPUT.CROP.SIZE": 384}
+    cfg = small_config("core_text", settings)
     samples = TrainingSamples(cfg, records)
     crops = [samples[number]["crop"] for number in range(20)]
     assert not any(crop.instances for crop in crops[::2])
-    assert sum(bool(crop.instances) for crop in crops[1::2]) > 5
+    assert all(crop.instances for crop in crops[1::2])
     assert np.median([crop.image for crop in crops[1::2]]) == 255  # the photo's white
 
 

@@ -85,8 +85,8 @@ def _hinted_path(record: ImageRecord, folders: Sequence[Path]) -> Path | None:
 def _framed(record: ImageRecord, path: Path, problems: list[Problem]) -> ImageRecord:
     try:
         stored, turned = read_sizes(path)
-    except TextdetError:
-        problems.append(Problem(str(path), "image that cannot be read (not trained on)"))
+    except TextdetError as error:
+        problems.append(Problem(str(error), "image that cannot be read (not trained on)"))
         return replace(record, image_path=None)
     upright = record.upright
     if stored != turned and record.size in (stored, turned):

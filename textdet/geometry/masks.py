@@ -2,8 +2,9 @@
 
 import cv2
 import numpy as np
+import shapely
 
-from textdet.geometry.polygons import Floats, Polygon, as_polygon
+from textdet.geometry.polygons import Floats, Polygon, as_polygon, outline, to_shapes
 
 _TRACING_SIZE = 168
 _TOLERANCE = 1.0  # in cells of the tracing grid
@@ -22,7 +23,10 @@ def trace_mask(mask: Floats, box: Floats) -> Polygon | None:
     if not contours:
         return None
     cells = cv2.approxPolyDP(max(contours, key=cv2.contourArea), _TOLERANCE, closed=True)[:, 0]
-    if len(cells) < 3:
+    # A contour doubles back along a spur, and touches itself at a neck.
+    (shape,) = to_shapes([cells.astype(float)])
+    if shape.is_empty:
         return None
+    points = outline(max(shapely.get_parts(shape), key=shapely.area))
     # Contours run through the centres of the outermost cells; this stretches them to the edge.
-    return as_polygon(box[:2] + cells / (_TRACING_SIZE - 1) * (box[2:] - box[:2]))
+    return as_polygon(box[:2] + points / (_TRACING_SIZE - 1) * (box[2:] - box[:2]))

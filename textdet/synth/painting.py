@@ -34,7 +34,7 @@ def paint(
     tint = rng.normal(0, 25 + 35 * hardship, 3)
     if rng.random() < 0.3 * hardship:  # a shadow, or the sides of raised letters
         reach = min(1 + min(placement.size) // 16, _DEEPEST_SHADOW)
-        shift = np.column_stack([np.eye(2), rng.integers(-reach, reach + 1, 2)])
+        shift = np.column_stack([np.eye(2), rng.integers(-reach, reach + 1, 2).astype(float)])
         shadow = cv2.warpAffine(cover, shift, cover.shape[::-1])
         _blend(window, cast(Ink, shadow), np.full(3, rng.uniform(0, ground)))
     softened = cv2.GaussianBlur(cover, (0, 0), rng.uniform(0.3, 0.5 + 0.5 * hardship))
