@@ -86,6 +86,12 @@ def test_huge_lettering_is_found_beside_small():
     assert hmean(2400, 1600, [turned(1200, 600, 2000, 700, 5), turned(90, 1500, 60, 14, 0)]) == 1
 
 
+def test_text_too_tall_for_the_network_needs_a_handover_below_it():
+    words, network = [turned(300, 300, 400, 80, 0)], bar_finder(tallest=60)
+    assert hmean(600, 600, words, network) == 0
+    assert hmean(600, 600, words, network, handover_height=15) == 1
+
+
 def test_a_network_that_gives_only_so_many_words_still_finds_a_whole_page():
     words = [turned(20 + 40 * x, 12 + 24 * y, 32, 12, 0) for x in range(40) for y in range(50)]
     assert hmean(1600, 1200, words, bar_finder(most=100)) < 0.9
@@ -97,13 +103,13 @@ def test_a_huge_word_replaces_its_fragments_unless_they_are_far_surer(whole_scor
     fragments = [box(0, 0, 200, 150, score=0.9), box(300, 0, 500, 150, score=0.7)]
     small_print, whole = box(210, 130, 290, 145, score=0.8), box(0, 0, 500, 150, score=whole_score)
     too_low = box(600, 0, 700, 40, score=1.0)
-    merged = add_huge_text([*fragments, small_print], [whole, too_low], 0.25)
+    merged = add_huge_text([*fragments, small_print], [whole, too_low], 0.25, 24)
     assert [each.score for each in merged] == kept
 
 
 def test_a_deep_curve_of_small_text_is_not_huge():
     bend = np.array([[0, 0], [200, 200], [400, 0], [400, 40], [200, 240], [0, 40.0]])
-    assert not add_huge_text([], [TextInstance(bend, score=1.0)], 0.25)
+    assert not add_huge_text([], [TextInstance(bend, score=1.0)], 0.25, 24)
 
 
 def test_curved_pieces_are_joined_along_their_outlines():

@@ -7,7 +7,7 @@ from textdet.formats.images import Pixels
 from textdet.formats.records import TextInstance
 from textdet.geometry.polygons import as_polygon
 from textdet.inference.decoding import DecodingSettings, Outputs, decode
-from textdet.inference.pyramid import add_huge_text, plan_scales
+from textdet.inference.pyramid import HANDOVER_HEIGHT, add_huge_text, plan_scales
 from textdet.inference.resizing import inference_scale, resize
 from textdet.inference.tiles import OVERLAP, plan_tiles, rejoin
 
@@ -30,6 +30,7 @@ class InferenceSettings:
     # With `all_sizes`, a tile with more words than this is tiled again; 0 for no such limit.
     words_per_pass: int = 0
     max_zoom: float = 0  # see `inference_scale`
+    handover_height: int = HANDOVER_HEIGHT
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,8 @@ class Pipeline:
         scales = plan_scales(width, height, max(scale, 1)) if settings.all_sizes else [scale]
         found = self._at_scale(image, scales[0])
         for smaller in scales[1:]:
-            found = add_huge_text(found, self._at_scale(image, smaller), smaller)
+            in_copy = self._at_scale(image, smaller)
+            found = add_huge_text(found, in_copy, smaller, settings.handover_height)
         return sorted(found, key=lambda each: -(each.score or 0))
 
     def in_one_pass(self, image: Pixels) -> list[TextInstance]:

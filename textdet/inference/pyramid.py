@@ -8,9 +8,9 @@ import numpy as np
 from textdet.formats.records import TextInstance
 from textdet.geometry.polygons import find_overlaps, thicknesses, to_shapes
 
+HANDOVER_HEIGHT = 24  # in a smaller copy's pixels; lower text is left to the larger copy
 _STEP = 4
 _LEAST_SIDE = 200  # a copy with a shorter side can hold no lettering that is too large
-_LEAST_HEIGHT = 24  # in a smaller copy's pixels; lower text is left to the larger copy
 _FRAGMENT_HEIGHT = 0.3  # of a huge word's; lower text inside its box is other text
 _FRAGMENT_ADVANTAGE = 2  # how many times as sure a fragment must be to stand against its word
 
@@ -22,18 +22,21 @@ def plan_scales(width: int, height: int, largest: float) -> list[float]:
     return scales
 
 
-def scale_for(text_height: float, scales: Sequence[float]) -> float:
+def scale_for(text_height: float, scales: Sequence[float], handover_height: int) -> float:
     """The scale at which text of that height is found."""
     return min(
-        (scale for scale in scales if text_height * scale >= _LEAST_HEIGHT), default=scales[0]
+        (scale for scale in scales if text_height * scale >= handover_height), default=scales[0]
     )
 
 
 def add_huge_text(
-    found: Sequence[TextInstance], in_copy: Sequence[TextInstance], scale: float
+    found: Sequence[TextInstance],
+    in_copy: Sequence[TextInstance],
+    scale: float,
+    handover_height: int,
 ) -> list[TextInstance]:
     """Both are in the image's pixels. A huge word of the copy at `scale` replaces its fragments."""
-    is_huge = _heights(in_copy) * scale >= _LEAST_HEIGHT
+    is_huge = _heights(in_copy) * scale >= handover_height
     huge = list(compress(in_copy, is_huge))
     if not huge:
         return list(found)

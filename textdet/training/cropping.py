@@ -75,6 +75,7 @@ class RandomCrop:
     flip_probability: float
     test_size: tuple[int, int, float]  # see `inference_scale`
     all_sizes: bool
+    handover_height: int
 
     @classmethod
     def from_config(cls, cfg: CfgNode) -> "RandomCrop":
@@ -83,6 +84,7 @@ class RandomCrop:
             **settings,
             test_size=(cfg.INPUT.MIN_SIZE_TEST, cfg.INPUT.MAX_SIZE_TEST, cfg.INPUT.MAX_ZOOM_TEST),
             all_sizes=cfg.TEST.ALL_SIZES,
+            handover_height=cfg.TEST.HANDOVER_HEIGHT,
         )
 
     def __call__(self, source: Crop, rng: np.random.Generator, size: Size | None = None) -> Crop:
@@ -127,7 +129,7 @@ class RandomCrop:
         scales = plan_scales(image.shape[1], image.shape[0], 1)
         if word is None:
             return rng.choice(scales[:2])
-        return scale_for(thicknesses([word])[0], scales)
+        return scale_for(thicknesses([word])[0], scales, self.handover_height)
 
     def _stretch(
         self, source: Crop, size: Floats, rng: np.random.Generator

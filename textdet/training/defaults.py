@@ -2,6 +2,8 @@
 
 from detectron2.config import CfgNode
 
+from textdet.inference.pyramid import HANDOVER_HEIGHT
+
 
 def add_textdet_config(cfg: CfgNode) -> None:
     cfg.SEED = 0
@@ -76,6 +78,7 @@ def add_textdet_config(cfg: CfgNode) -> None:
     # Never shrink an image to INPUT.MAX_SIZE_TEST: cut it into tiles of that side. Look for huge
     # lettering in smaller copies too. The papers test at one size.
     cfg.TEST.ALL_SIZES = False
+    cfg.TEST.HANDOVER_HEIGHT = HANDOVER_HEIGHT  # text in a smaller copy counts from this height
     cfg.TEST.PICTURES = 20  # how many of each test set's images are saved with their detections
     # The fields of textdet.inference.decoding.DecodingSettings.
     cfg.TEST.DECODING = CfgNode()

@@ -40,11 +40,14 @@ def detect_all(cfg: CfgNode, model: nn.Module, dataset: Dataset) -> list[Scene]:
     ]
 
 
+def fixed_threshold(cfg: CfgNode) -> float | None:
+    return cfg.TEST.SCORE_THRESHOLD if cfg.TEST.SCORE_THRESHOLD >= 0 else None
+
+
 def validate(cfg: CfgNode, model: nn.Module, datasets: Sequence[Dataset]) -> Metrics:
     """Choose the score threshold, unless the config fixes it, and score the model there."""
     scenes = [scene for dataset in datasets for scene in detect_all(cfg, model, dataset)]
-    threshold = cfg.TEST.SCORE_THRESHOLD if cfg.TEST.SCORE_THRESHOLD >= 0 else None
-    return _score("validation", scenes, datasets[0].protocol, threshold)
+    return _score("validation", scenes, datasets[0].protocol, fixed_threshold(cfg))
 
 
 def test(

@@ -36,6 +36,7 @@ def inference_settings(cfg: CfgNode, *, curved_data: bool = False) -> InferenceS
         all_sizes=cfg.TEST.ALL_SIZES,
         words_per_pass=proposals // _PROPOSALS_PER_WORD,
         max_zoom=cfg.INPUT.MAX_ZOOM_TEST,
+        handover_height=cfg.TEST.HANDOVER_HEIGHT,
     )
 
 

@@ -20,6 +20,7 @@ from textdet.inference.pipeline import InferenceSettings, Pipeline
 from textdet.scoring.scene import Scene
 from textdet.scoring.thresholds import summarise_at
 from textdet.training.datasets import load_training_data
+from textdet.training.evaluator import fixed_threshold
 from textdet.training.loader import TrainingSamples
 
 MAX_HMEAN_LOSS = 0.005
@@ -37,10 +38,11 @@ def quantise(
         raise TextdetError("int8 is checked on validation images, and this run had none")
     samples = TrainingSamples(cfg, records)
     crops = [samples[number]["crop"].image for number in range(_CALIBRATION_CROPS)]
-    whole, _ = _validate(graph, settings, validation)
+    fixed = fixed_threshold(cfg)
+    whole, _ = _validate(graph, settings, validation, fixed)
     for share in _FLOAT_SHARES:
         quantised = _with_int8_convolutions(graph, crops, share)
-        hmean, threshold = _validate(quantised, settings, validation)
+        hmean, threshold = _validate(quantised, settings, validation, fixed)
         print(
             f"Validation Hmean is {whole:.4f} in float32, and {hmean:.4f} with "
             f"{1 - share:.0%} of the convolutions in int8",
@@ -52,13 +54,16 @@ def quantise(
 
 
 def _validate(
-    graph: onnx.ModelProto, settings: InferenceSettings, datasets: Sequence[Dataset]
+    graph: onnx.ModelProto,
+    settings: InferenceSettings,
+    datasets: Sequence[Dataset],
+    threshold: float | None,
 ) -> tuple[float, float]:
-    """Hmean at the best threshold, and that threshold."""
+    """Hmean at that threshold or else at the best one, and the threshold."""
     pipeline = Pipeline(OnnxNetwork(read_onnx(graph.SerializeToString())), settings)
     records = tqdm([r for each in datasets for r in each.records], leave=False, disable=None)
     scenes = [Scene(record.instances, pipeline(record.read_image())) for record in records]
-    metrics = summarise_at(scenes, datasets[0].protocol, None)
+    metrics = summarise_at(scenes, datasets[0].protocol, threshold)
     return metrics["hmean"], metrics["score_threshold"]
 
 
@@ -87,6 +92,9 @@ def _with_int8_convolutions(
                 extra_options={
                     "OpTypesToExcludeOutputQuantization": ["Conv"],
                     "QuantizeBias": False,
+                    # Typical ranges: the most extreme crop's would waste the few levels.
+                    "CalibMovingAverage": True,
+                    "CalibMovingAverageConstant": 0.1,
                 },
             )
         finally:
