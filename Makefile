@@ -33,5 +33,7 @@ lint: $(ENV)/.textdet-dev
 	$(BIN)/lint-imports
 
 bench: env
+	$(BIN)/python -m pip install --quiet --no-build-isolation --editable ".[bench]"
+	$(BIN)/python -m benchmarks.detection
 	$(BIN)/python -m benchmarks.scoring
 	$(BIN)/python -m benchmarks.models

@@ -2,7 +2,7 @@ from setuptools import find_packages, setup
 
 setup(
     name="textdet",
-    version="0.2.0",
+    version="0.3.0",
     description="Scene text detection on detectron2: CORE-Text, and EAST with a contrastive branch",
     license="Apache-2.0",
     license_files=["LICENSE"],
@@ -12,7 +12,11 @@ setup(
         "textdet.configs",
     ],
     package_dir={"textdet.configs": "configs"},
-    package_data={"": ["py.typed", "*.html"], "textdet.configs": ["**/*.yaml"]},
+    package_data={
+        "": ["py.typed", "*.html"],
+        "textdet": ["weights/*"],
+        "textdet.configs": ["**/*.yaml"],
+    },
     # Training also needs detectron2, which is not on PyPI: environment.yml has it and the rest.
     install_requires=[
         "fonttools>=4.50,<5",

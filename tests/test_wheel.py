@@ -4,11 +4,12 @@ import sys
 import zipfile
 
 from tests.samples import REPOSITORY
+from textdet.bundled import CHECKPOINTS, EXPORTS
 
 SOURCES = ("textdet", "core_text", "east_contrast", "configs")
 
 
-def test_the_wheel_holds_the_configs_and_finds_them(tmp_path):
+def test_the_wheel_holds_the_weights_and_configs_and_finds_them(tmp_path):
     for folder in SOURCES:
         shutil.copytree(REPOSITORY / folder, tmp_path / "source" / folder)
     for file in "setup.py", "pyproject.toml", "LICENSE":
@@ -28,7 +29,8 @@ def test_the_wheel_holds_the_configs_and_finds_them(tmp_path):
     configs = {
         f"textdet/{path.relative_to(REPOSITORY)}" for path in REPOSITORY.glob("configs/**/*.yaml")
     }
-    assert {*configs, "textdet/scoring/report.html"} <= set(wheel.namelist())
+    weights = {f"textdet/weights/{file}" for file in (*CHECKPOINTS.values(), *EXPORTS.values())}
+    assert {*configs, *weights, "textdet/scoring/report.html"} <= set(wheel.namelist())
 
     wheel.extractall(tmp_path / "installed")
     program = (

@@ -138,11 +138,11 @@ sys.exit(main())
 """
 
 
-def test_an_export_runs_without_torch_and_contacts_nothing(tmp_path, photos, models):
+def test_the_default_model_runs_without_torch_and_contacts_nothing(tmp_path, photos):
     (tmp_path / "home").mkdir()
     # No CI variable, at which OpenVINO would keep quiet anyway.
     environment = {"HOME": str(tmp_path / "home"), "PATH": os.environ["PATH"]}
-    arguments = ["detect", photos, "--model", models.exported, "--output", tmp_path / "out"]
+    arguments = ["detect", photos, "--output", tmp_path / "out"]
     run = subprocess.run(
         [sys.executable, "-c", WATCHED, *arguments],
         cwd=REPOSITORY,
