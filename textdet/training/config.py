@@ -53,6 +53,10 @@ def stored_config(text: str, source: str, overrides: Sequence[str]) -> CfgNode:
     return _build(partial(yaml.safe_load, text), f"in {source}", overrides)
 
 
+def fixed_threshold(cfg: CfgNode) -> float | None:
+    return cfg.TEST.SCORE_THRESHOLD if cfg.TEST.SCORE_THRESHOLD >= 0 else None
+
+
 def _build(read: Callable[[], dict[str, Any]], shown: str, overrides: Sequence[str]) -> CfgNode:
     if len(overrides) % 2:
         raise TextdetError(f"overrides come in KEY VALUE pairs; got {' '.join(overrides)}")

@@ -20,6 +20,7 @@ from textdet.formats.records import Dataset, ImageRecord
 from textdet.formats.repair import repair
 from textdet.formats.sources import expecting
 from textdet.synth.datasets import GENERATED, ensure_generated
+from textdet.training.config import fixed_threshold
 
 _HELD_OUT_SHARE = 0.1
 _MAX_HELD_OUT = 500
@@ -54,7 +55,7 @@ def load_training_data(cfg: CfgNode) -> tuple[list[ImageRecord], list[Dataset]]:
     training = [load_labelled(cfg, name) for name in cfg.DATASETS.TRAIN]
     validation = [load_labelled(cfg, name) for name in cfg.DATASETS.VAL]
     records = [record for dataset in training for record in dataset.records]
-    if validation or cfg.TEST.SCORE_THRESHOLD >= 0:
+    if validation or fixed_threshold(cfg) is not None:
         seen = {record.image_path for record in records}
         if shared := sum(r.image_path in seen for each in validation for r in each.records):
             logger.warning(

@@ -16,6 +16,7 @@ from textdet.inference.drawing import save_pictures
 from textdet.scoring.scene import Scene
 from textdet.scoring.summary import Metrics, why_zero
 from textdet.scoring.thresholds import summarise_at
+from textdet.training.config import fixed_threshold
 from textdet.training.predictor import build_pipeline
 
 logger = logging.getLogger(__name__)
@@ -38,10 +39,6 @@ def detect_all(cfg: CfgNode, model: nn.Module, dataset: Dataset) -> list[Scene]:
         Scene(record.instances, shares[index % workers][index // workers])
         for index, record in enumerate(dataset.records)
     ]
-
-
-def fixed_threshold(cfg: CfgNode) -> float | None:
-    return cfg.TEST.SCORE_THRESHOLD if cfg.TEST.SCORE_THRESHOLD >= 0 else None
 
 
 def validate(cfg: CfgNode, model: nn.Module, datasets: Sequence[Dataset]) -> Metrics:

@@ -19,8 +19,8 @@ from textdet.inference.exported import OnnxNetwork, read_onnx
 from textdet.inference.pipeline import InferenceSettings, Pipeline
 from textdet.scoring.scene import Scene
 from textdet.scoring.thresholds import summarise_at
+from textdet.training.config import fixed_threshold
 from textdet.training.datasets import load_training_data
-from textdet.training.evaluator import fixed_threshold
 from textdet.training.loader import TrainingSamples
 
 MAX_HMEAN_LOSS = 0.005

@@ -18,6 +18,7 @@ from textdet.scoring.summary import Metrics
 from textdet.training import evaluator
 from textdet.training.backbones import TimmBackbone
 from textdet.training.checkpoints import load_weights
+from textdet.training.config import fixed_threshold
 from textdet.training.datasets import load_labelled, load_named, load_training_data
 from textdet.training.devices import build_model, choose_device, choose_precision
 from textdet.training.divergence import explain_divergence
@@ -85,8 +86,8 @@ def _set_aside(results: Path) -> None:
 def _load(cfg: CfgNode, model: nn.Module) -> float:
     """Load `MODEL.WEIGHTS`, and return the score threshold to test it at."""
     checkpoint = load_weights(model, find_model(cfg.MODEL.WEIGHTS))
-    if cfg.TEST.SCORE_THRESHOLD >= 0:
-        return cfg.TEST.SCORE_THRESHOLD
+    if (fixed := fixed_threshold(cfg)) is not None:
+        return fixed
     if cfg.DATASETS.VAL:
         validation = [load_labelled(cfg, name) for name in cfg.DATASETS.VAL]
         return evaluator.validate(cfg, model, validation)["score_threshold"]
