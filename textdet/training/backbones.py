@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from textdet.errors import TextdetError
+from textdet.training.depthwise import fast_depthwise_gradients
 from textdet.training.fixed_gates import fix_gates
 
 STRIDES = {"res2": 4, "res3": 8, "res4": 16, "res5": 32}
@@ -116,7 +117,8 @@ class TimmBackbone(Backbone):
         return self
 
     def forward(self, images: Tensor) -> dict[str, Tensor]:
-        with torch.set_grad_enabled(torch.is_grad_enabled() and not self.wholly_frozen):
+        learning = torch.is_grad_enabled() and not self.wholly_frozen
+        with torch.set_grad_enabled(learning), fast_depthwise_gradients():
             outputs = self.body(images.contiguous(memory_format=torch.channels_last))
         features = [outputs[index] for index in self.stages]
         if getattr(self.body, "output_fmt", None) == "NHWC":
