@@ -3,7 +3,8 @@ from hypothesis import given
 
 from tests.samples import box, random_scene, seeds
 from textdet.scoring.evaluation import Evaluation
-from textdet.scoring.scene import Scene
+from textdet.scoring.scene import Collage, Scene
+from textdet.scoring.summary import summarise
 
 
 def analyse(*scenes):
@@ -48,6 +49,12 @@ def test_kinds_and_splits_account_for_everything(seed):
     assert metrics["hmean"] + analysis["errors"]["sub_text"]["hmean_cost"] == pytest.approx(
         metrics["hmean_upper_bound"]
     )
+
+
+@given(seeds)
+def test_a_collage_scores_as_its_images_do(seed):
+    scenes = [random_scene(seed + number) for number in range(3)]
+    assert summarise([Collage(scenes)]) == summarise(scenes)
 
 
 def test_splits_by_size_aspect_and_script():

@@ -59,7 +59,7 @@ def run(options: argparse.Namespace) -> None:
         label_format=options.truth_format,
         option="--truth-format",
     )
-    if not truth.labelled:
+    if not (truth.labelled and truth.records):
         raise TextdetError(f"{options.truth} has no labels to score against")
     protocol = options.protocol or truth.protocol
     if options.iou is not None and protocol not in MATCHERS:

@@ -36,19 +36,17 @@ def bins_of(instances: Sequence[TextInstance]) -> dict[str, list[str]]:
     }
 
 
-def break_down(matchings: Sequence[Matching]) -> dict[str, dict[str, dict[str, float]]]:
+def break_down(matching: Matching) -> dict[str, dict[str, dict[str, float]]]:
     """A match counts where its truth does. A false detection counts by its own size and aspect,
     and by the script of the truth that it overlaps most."""
-    truths: list[TextInstance] = []
-    found, false, false_scripts = [], [], []
-    for matching in matchings:
-        scene = matching.scene
-        truths += compress(scene.truths, scene.cared)
-        found += matching.found[scene.cared].tolist()
-        for index in np.flatnonzero(scene.counted & ~matching.matched).tolist():
-            nearest = scene.closest.truth[index]
-            false.append(scene.detections[index])
-            false_scripts.append((nearest >= 0 and scene.truths[nearest].script) or _NO_SCRIPT)
+    scene = matching.scene
+    truths, found = list(compress(scene.truths, scene.cared)), matching.found[scene.cared].tolist()
+    is_false = scene.counted & ~matching.matched
+    false = list(compress(scene.detections, is_false))
+    false_scripts = [
+        (nearest >= 0 and scene.truths[nearest].script) or _NO_SCRIPT
+        for nearest in scene.closest.truth[is_false].tolist()
+    ]
     truth_bins, false_bins = bins_of(truths), bins_of(false)
     orders = dict(BINS)
     if any(truth.script for truth in truths):

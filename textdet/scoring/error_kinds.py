@@ -1,6 +1,5 @@
 """Sorting every error of the `iou` protocol by kind, and what each kind costs."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,7 +24,7 @@ _MERGED_SHARE = 0.5
 
 @dataclass(frozen=True, eq=False)
 class Errors:
-    """One image's errors."""
+    """One scene's errors."""
 
     matching: Matching
     detection_kinds: NDArray[np.str_]  # "" for those that matched or were set aside
@@ -68,15 +67,13 @@ class Errors:
         return tally_if_mended(self.matching, self.detection_kinds == kind, recovered)
 
 
-def cost_of_kinds(images: Sequence[Errors]) -> dict[str, dict[str, float]]:
+def cost_of_kinds(errors: Errors) -> dict[str, dict[str, float]]:
     """Each kind's false detections and lost truths, and the Hmean that mending it alone adds."""
-    actual = sum((errors.matching.tally() for errors in images), Tally())
     return {
         kind: {
-            "detections": sum(int(np.count_nonzero(e.detection_kinds == kind)) for e in images),
-            "truths": sum(int(np.count_nonzero(e.truth_kinds == kind)) for e in images),
-            "hmean_cost": sum((e.tally_without(kind) for e in images), Tally()).hmean
-            - actual.hmean,
+            "detections": int(np.count_nonzero(errors.detection_kinds == kind)),
+            "truths": int(np.count_nonzero(errors.truth_kinds == kind)),
+            "hmean_cost": errors.tally_without(kind).hmean - errors.matching.tally().hmean,
         }
         for kind in KINDS
     }

@@ -16,7 +16,7 @@ from textdet.geometry.polygons import as_polygon
 from textdet.scoring.breakdown import break_down
 from textdet.scoring.error_kinds import Errors, cost_of_kinds
 from textdet.scoring.iou import match_by_iou
-from textdet.scoring.scene import Scene
+from textdet.scoring.scene import Collage, Scene
 from textdet.scoring.summary import Metrics, summarise
 
 _ANALYSED_IOUS = (0.5, 0.6, 0.7, 0.8)
@@ -33,22 +33,26 @@ class Evaluation:
     iou_threshold: float
 
     @cached_property
-    def errors(self) -> list[Errors]:
-        threshold = self.iou_threshold
-        return [Errors.of(match_by_iou(scene, threshold), threshold) for scene in self.scenes]
+    def collage(self) -> Collage:
+        return Collage(self.scenes)
+
+    def errors_in(self, scene: Scene) -> Errors:
+        return Errors.of(match_by_iou(scene, self.iou_threshold), self.iou_threshold)
 
     @cached_property
     def metrics(self) -> Metrics:
         """The protocol's figures. `analysis` needs one-to-one matches, so it always uses `iou`."""
-        by_iou = (summarise(self.scenes, "iou", threshold) for threshold in _ANALYSED_IOUS)
+        by_iou = (summarise([self.collage], "iou", threshold) for threshold in _ANALYSED_IOUS)
+        errors = self.errors_in(self.collage)
         analysis = {
             "protocol": "iou",
             "iou_threshold": self.iou_threshold,
             "by_iou": [{key: row[key] for key in _BY_IOU_KEYS} for row in by_iou],
-            "errors": cost_of_kinds(self.errors),
-            **break_down([errors.matching for errors in self.errors]),
+            "errors": cost_of_kinds(errors),
+            **break_down(errors.matching),
         }
-        return {**summarise(self.scenes, self.protocol, self.iou_threshold), "analysis": analysis}
+        scenes = [self.collage] if self.protocol == "iou" else self.scenes
+        return {**summarise(scenes, self.protocol, self.iou_threshold), "analysis": analysis}
 
 
 def read_scenes(

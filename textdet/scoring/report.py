@@ -20,7 +20,6 @@ from textdet.scoring.evaluation import Evaluation
 from textdet.scoring.iou import Ranking, match_by_iou
 from textdet.scoring.summary import have_confidences
 from textdet.scoring.tables import evaluation_tables, kind_name
-from textdet.scoring.tally import Tally
 
 _WORST_IMAGES = 40
 _WORST_OF_EACH_KIND = 6  # so that no filter comes up empty
@@ -37,7 +36,7 @@ def write_report(path: Path, evaluation: Evaluation, title: str) -> None:
     )
     environment.filters |= {"kind_name": kind_name, "points": _svg_points}
     template = environment.from_string((files(__package__) / "report.html").read_text("utf-8"))
-    errors, metrics = evaluation.errors, evaluation.metrics
+    errors, metrics = list(map(evaluation.errors_in, evaluation.scenes)), evaluation.metrics
     ranking = Ranking([image.matching for image in errors])
     curve = np.column_stack([ranking.recalls, ranking.precisions])
     page = template.render(
@@ -47,7 +46,9 @@ def write_report(path: Path, evaluation: Evaluation, title: str) -> None:
         kinds=KINDS,
         # With no confidences there is one operating point, and no curve.
         precision_recall=_thinned(curve) if have_confidences(evaluation.scenes) else curve[-1:],
-        hmean_by_iou=np.array([(t, _hmean_at(evaluation, t)) for t in _PLOTTED_IOUS]),
+        hmean_by_iou=np.array(
+            [(t, match_by_iou(evaluation.collage, t).tally().hmean) for t in _PLOTTED_IOUS]
+        ),
         faulty_images=sum(image.count > 0 for image in errors),
         figures=[_figure(evaluation.records[index], errors[index]) for index in _worst(errors)],
     )
@@ -61,10 +62,6 @@ def _svg_points(points: Floats) -> str:
 
 def _thinned(curve: Floats) -> Floats:
     return curve[np.linspace(0, len(curve) - 1, min(len(curve), _CURVE_POINTS)).astype(int)]
-
-
-def _hmean_at(evaluation: Evaluation, iou: float) -> float:
-    return sum((match_by_iou(scene, iou).tally() for scene in evaluation.scenes), Tally()).hmean
 
 
 def _kind_counts(errors: Errors) -> dict[str, int]:

@@ -73,3 +73,25 @@ class Scene:
 
     def above(self, score_threshold: float) -> "Scene":
         return Scene(self.truths, list(compress(self.detections, self.scores >= score_threshold)))
+
+
+class Collage(Scene):
+    """Many images as one scene, in which no polygon overlaps another image's. The `iou` protocol
+    alone goes by `overlaps` only, and so counts the same as image by image, in far fewer calls."""
+
+    def __init__(self, scenes: Sequence[Scene]) -> None:
+        truths = [truth for scene in scenes for truth in scene.truths]
+        super().__init__(truths, [found for scene in scenes for found in scene.detections])
+        self.scenes = scenes
+
+    @cached_property
+    def overlaps(self) -> Overlaps:
+        parts, truths, detections = [], 0, 0
+        for scene in self.scenes:
+            first, second, *areas = vars(scene.overlaps).values()
+            parts.append((first + truths, second + detections, *areas))
+            truths, detections = truths + len(scene.truths), detections + len(scene.detections)
+        return Overlaps(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def above(self, score_threshold: float) -> "Collage":
+        return Collage([scene.above(score_threshold) for scene in self.scenes])

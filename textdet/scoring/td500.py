@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 
 from textdet.formats.records import TextInstance
 from textdet.geometry.polygons import Floats, find_overlaps, upright_shapes
+from textdet.geometry.rotated_boxes import RotatedBoxes
 from textdet.scoring.iou import Matching, match_first_free
 from textdet.scoring.scene import Scene
 
@@ -15,11 +15,8 @@ _MAX_ANGLE = np.pi / 8
 
 def _rectangles(instances: Sequence[TextInstance]) -> tuple[Floats, Floats, Floats]:
     """Centres, half sides and angles, with the angles within 45 degrees of level."""
-    fitted = [cv2.minAreaRect(instance.polygon.astype(np.float32)) for instance in instances]
-    values = np.reshape([(*centre, *sides, degrees) for centre, sides, degrees in fitted], (-1, 5))
-    turns = np.rint(values[:, 4] / 90)
-    halves = np.where(turns[:, None] % 2, values[:, 3:1:-1], values[:, 2:4]) / 2
-    return values[:, :2], halves, np.radians(values[:, 4] - 90 * turns)
+    boxes = RotatedBoxes.around([instance.polygon for instance in instances])
+    return boxes.points, boxes.distances[:, :2], boxes.angles
 
 
 def match_turned_boxes(scene: Scene, iou_threshold: float = 0.5) -> Matching:
