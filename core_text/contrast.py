@@ -1,4 +1,4 @@
-"""The instance-wise contrastive loss (Eqs. 3 and 4). Training only."""
+"""The instance-wise contrastive loss (Eqs. 3 and 4), and the embeddings that it trains."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ from textdet.scoring.sub_texts import MIN_IOU
 from textdet.training.devices import full_precision
 
 BACKGROUND = -1
-_FULL_TEXT_IOU = 0.5
+FULL_TEXT_IOU = 0.5
 
 
 class Pairs(NamedTuple):
@@ -31,7 +31,7 @@ def assign_instances(proposals: Boxes, truths: Boxes, beta: float) -> Tensor:
         return torch.full((len(proposals),), BACKGROUND, device=proposals.device)
     iou, instance = pairwise_iou(truths, proposals).max(dim=0)
     iof = pairwise_ioa(truths, proposals).gather(0, instance[None])[0]
-    belongs = (iou >= _FULL_TEXT_IOU) | ((iou > MIN_IOU) & (iof > beta))
+    belongs = (iou >= FULL_TEXT_IOU) | ((iou > MIN_IOU) & (iof > beta))
     return instance.where(belongs, BACKGROUND)
 
 
@@ -94,12 +94,15 @@ class InstanceContrast(nn.Module):
         usable = ~ignored if self.background_negatives else ~ignored & (owners != BACKGROUND)
         return Pairs(len(proposals) + instances, same & usable & is_proposal, ~same & usable)
 
+    def embed(self, relation_features: Tensor, stage: int) -> Tensor:
+        return F.normalize(self.projections[stage](relation_features).float(), dim=1)
+
     def forward(self, relation_features: Sequence[Tensor], pairs: Sequence[Pairs]) -> Tensor:
         """Each stage's (R, dim) relation features, and each image's pairs -> the loss."""
         counts = [image.positives.shape[1] for image in pairs]
         terms = []
-        for projection, features in zip(self.projections, relation_features, strict=True):
-            embeddings = F.normalize(projection(features).float(), dim=1)
+        for stage, features in enumerate(relation_features):
+            embeddings = self.embed(features, stage)
             with full_precision(embeddings):
                 terms += [
                     info_nce(

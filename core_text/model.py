@@ -26,5 +26,9 @@ class CoreText(GeneralizedRCNN):
 
 
 def _box_masks(found: Instances) -> dict[str, Tensor]:
-    masks = {"masks": found.pred_masks[:, 0]} if found.has("pred_masks") else {}
-    return {"boxes": found.pred_boxes.tensor, "scores": found.scores, **masks}
+    outputs = {"boxes": found.pred_boxes.tensor, "scores": found.scores}
+    if found.has("pred_masks"):
+        outputs["masks"] = found.pred_masks[:, 0]
+    if found.has("embeddings"):
+        outputs["embeddings"] = found.embeddings
+    return outputs

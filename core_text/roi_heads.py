@@ -57,8 +57,12 @@ class CoreROIHeads(StandardROIHeads):
         if self.training:
             assert targets is not None
             return self._losses(features, proposals, targets)
-        box_features, _ = self._relate(features, proposals, proposals)
-        detections, _ = self.box_predictor.inference(self._predict(box_features), proposals)
+        box_features, relation_features = self._relate(features, proposals, proposals)
+        detections, origins = self.box_predictor.inference(self._predict(box_features), proposals)
+        if self.contrast is not None:
+            by_image = relation_features[-1].split(list(map(len, proposals)))
+            for found, related, kept in zip(detections, by_image, origins, strict=True):
+                found.embeddings = self.contrast.embed(related[kept], stage=-1)
         return self.forward_with_given_boxes(features, detections), {}
 
     def _relate(

@@ -48,4 +48,5 @@ def test_masks_keep_parallel_diagonal_lines_and_drop_duplicates():
 
 def test_ragged_masks_give_outlines_that_do_not_cross_themselves():
     masks = np.random.default_rng(0).random((200, 28, 28))
-    assert all(shapely.Polygon(trace_mask(m, np.array([0, 0, 167, 167.0]))).is_valid for m in masks)
+    shapes = [shapely.Polygon(trace_mask(mask, np.array([0, 0, 167, 167.0]))) for mask in masks]
+    assert all(shape.is_valid and shape.area for shape in shapes)

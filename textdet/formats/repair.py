@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from textdet.formats.records import ImageRecord, Problem, TextInstance
-from textdet.geometry.polygons import as_polygon, outline, raw_shapes
+from textdet.geometry.polygons import as_polygon, outline, raw_shapes, to_shapes
 
 _MAIN_PART_SHARE = 0.9
 
@@ -50,9 +50,9 @@ def _mend(
             if results
             else "polygon with no area (ignored)",
         )
-    parts = shapely.get_parts(shapely.make_valid(shape, method="structure", keep_collapsed=False))
-    areas = shapely.area(parts)
+    (untangled,) = to_shapes([instance.polygon])
+    areas = shapely.area(shapely.get_parts(untangled))
     # A small loop is a slip of the hand. Large lobes mean corners in the wrong order.
     slip = len(instance.polygon) > 4 and areas.max(initial=0) > _MAIN_PART_SHARE * areas.sum()
-    whole = parts[areas.argmax()] if slip else hull
+    whole = untangled if slip else hull
     return replace(instance, polygon=outline(whole)), "polygon that crosses itself (untangled)"

@@ -2,7 +2,6 @@
 
 import cv2
 import numpy as np
-import shapely
 
 from textdet.geometry.polygons import Floats, Polygon, as_polygon, outline, to_shapes
 
@@ -27,6 +26,6 @@ def trace_mask(mask: Floats, box: Floats) -> Polygon | None:
     (shape,) = to_shapes([cells.astype(float)])
     if shape.is_empty:
         return None
-    points = outline(max(shapely.get_parts(shape), key=shapely.area))
+    points = outline(shape)
     # Contours run through the centres of the outermost cells; this stretches them to the edge.
     return as_polygon(box[:2] + points / (_TRACING_SIZE - 1) * (box[2:] - box[:2]))

@@ -44,8 +44,10 @@ def bounding_boxes(polygons: Sequence[Polygon]) -> Floats:
     return np.hstack([np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)])
 
 
-def outline(shape: shapely.Polygon) -> Polygon:
-    return as_polygon(shapely.get_coordinates(shape.exterior)[:-1])
+def outline(shape: shapely.Geometry) -> Polygon:
+    """Of its largest part."""
+    largest = max(shapely.get_parts(shape), key=shapely.area)
+    return as_polygon(shapely.get_coordinates(largest.exterior)[:-1])
 
 
 def raw_shapes(polygons: Sequence[Polygon]) -> Shapes:
@@ -69,7 +71,10 @@ def to_shapes(polygons: Sequence[Polygon]) -> Shapes:
 
 def thicknesses(polygons: Sequence[Polygon]) -> Floats:
     """The short side of the rectangle of equal area and perimeter: a curved line's text height."""
-    shapes = to_shapes(polygons)
+    return shape_thicknesses(to_shapes(polygons))
+
+
+def shape_thicknesses(shapes: Shapes | shapely.Geometry) -> Floats:
     quarter = shapely.length(shapes) / 4
     return quarter - np.sqrt((quarter**2 - shapely.area(shapes)).clip(min=0))
 

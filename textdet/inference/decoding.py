@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from textdet.formats.records import TextInstance
+from textdet.geometry.joining import Joining, join_fragments
 from textdet.geometry.locality_nms import locality_aware_nms
 from textdet.geometry.masks import trace_mask
 from textdet.geometry.nms import polygon_nms
@@ -26,6 +28,10 @@ class DecodingSettings:
     merge_iou: float = 0.2  # dense maps: see `locality_aware_nms`
     nearest_sides: bool = False  # dense maps: see `locality_aware_nms`
     score_by_peak: bool = False  # dense maps: see `locality_aware_nms`
+    join: bool = False  # masks: join the fragments of a line; the rest are those of `Joining`
+    join_score: float = 0.2
+    join_gap: float = 0.0
+    join_similarity: float = 0.8
 
 
 def decode_rbox_maps(outputs: Outputs, settings: DecodingSettings) -> Scored:
@@ -49,17 +55,37 @@ def decode_rbox_maps(outputs: Outputs, settings: DecodingSettings) -> Scored:
     return list(corners), scores
 
 
+class Outlines(NamedTuple):
+    polygons: list[Polygon]
+    scores: Floats
+    embeddings: Floats
+
+
 def decode_box_masks(outputs: Outputs, settings: DecodingSettings) -> Scored:
-    """`boxes` (N, 4), `scores` (N,) and, if there are any, `masks` (N, M, M) in the boxes."""
+    """`boxes` (N, 4), `scores` (N,) and, if there are any, `masks` (N, M, M) in the boxes and
+    `embeddings` (N, D) of unit length, which are alike within a word or line."""
+    return choose_outlines(trace_outlines(outputs), settings)
+
+
+def trace_outlines(outputs: Outputs) -> Outlines:
     if "masks" in outputs:
         traced = list(map(trace_mask, outputs["masks"], outputs["boxes"]))
     else:
         traced = [box_polygon(*box) for box in outputs["boxes"]]
-    outlines = [polygon for polygon in traced if polygon is not None]
-    scores = outputs["scores"][[polygon is not None for polygon in traced]]
-    kept = polygon_nms(outlines, scores, settings.nms_iou)
-    polygons = [outlines[index] for index in kept]
-    return polygons if settings.curved else list(map(min_area_rectangle, polygons)), scores[kept]
+    found = [polygon is not None for polygon in traced]
+    embeddings = outputs.get("embeddings", np.ones((len(traced), 1)))
+    polygons = [polygon for polygon in traced if polygon is not None]
+    return Outlines(polygons, outputs["scores"][found], embeddings[found])
+
+
+def choose_outlines(outlines: Outlines, settings: DecodingSettings) -> Scored:
+    best = polygon_nms(outlines.polygons, outlines.scores, settings.nms_iou)
+    kept = {index: outlines.polygons[index] for index in best.tolist()}
+    if settings.join:
+        joining = Joining(settings.join_score, settings.join_gap, settings.join_similarity)
+        kept = join_fragments(*outlines, best, joining)
+    polygons = kept.values() if settings.curved else map(min_area_rectangle, kept.values())
+    return list(polygons), outlines.scores[list(kept)]
 
 
 DECODERS: dict[str, Callable[[Outputs, DecodingSettings], Scored]] = {

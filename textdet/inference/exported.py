@@ -26,7 +26,10 @@ _ENGINE_SETTINGS = {
 
 def describe(settings: InferenceSettings, score_threshold: float, **facts: object) -> str:
     """The text that an ONNX file holds under `METADATA_KEY`."""
-    needed = {"settings": asdict(settings), "score_threshold": score_threshold}
+    stored = asdict(settings)
+    # Only masks are joined, and they cannot be exported.
+    stored["decoding"] = {k: v for k, v in stored["decoding"].items() if not k.startswith("join")}
+    needed = {"settings": stored, "score_threshold": score_threshold}
     return json.dumps({"format_version": FORMAT_VERSION, **needed, **facts})
 
 

@@ -71,7 +71,7 @@ def rejoin(
             union = shapely.union_all(
                 shapely.intersection(shapes[members], upright_shapes(views[members]))
             )
-            polygon = outline(max(shapely.get_parts(union), key=shapely.area))
+            polygon = outline(union)
             score = max(found[index].score or 0 for index in members)
             joined.append(
                 TextInstance(polygon if curved else min_area_rectangle(polygon), score=score)

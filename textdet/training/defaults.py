@@ -22,7 +22,7 @@ def add_textdet_config(cfg: CfgNode) -> None:
     cfg.SYNTH.FONTS = ()  # folders; with none there is one Latin font
     cfg.SYNTH.PHOTO_SHARE = 0.7  # of the scenes, which are set on an image of DATASETS.TRAIN
     cfg.SYNTH.CURVED_SHARE = 0.0
-    cfg.SYNTH.LINE_LABELS = False
+    cfg.SYNTH.LINE_LABELS = False  # one label for each line, to match data that is labelled so
 
     cfg.MODEL.DEVICE = "auto"
     cfg.INPUT.FORMAT = "RGB"
@@ -88,3 +88,8 @@ def add_textdet_config(cfg: CfgNode) -> None:
     cfg.TEST.DECODING.MERGE_IOU = 0.2
     cfg.TEST.DECODING.NEAREST_SIDES = False
     cfg.TEST.DECODING.SCORE_BY_PEAK = False
+    # For masks, on data that is labelled by lines: see textdet.geometry.joining.Joining.
+    cfg.TEST.DECODING.JOIN = False
+    cfg.TEST.DECODING.JOIN_SCORE = 0.2
+    cfg.TEST.DECODING.JOIN_GAP = 0.0
+    cfg.TEST.DECODING.JOIN_SIMILARITY = 0.8  # all pass where the model has no contrastive loss
