@@ -13,10 +13,10 @@ dependencies:
   - fvcore >=0.1.5,<0.2
   - pycocotools >=2.0,<3
   - tensorboard >=2.16,<3
-  - numpy >=2,<3
+  - numpy >=2.2,<3
   - scipy >=1.13,<2
   - shapely >=2.1,<3
-  - py-opencv >=4.10,<5 headless*
+  - py-opencv >=4.11,<5 headless*
   - pillow >=11,<13
   - fonttools >=4.50,<5
   - pyyaml >=6,<7

@@ -21,8 +21,8 @@ setup(
     install_requires=[
         "fonttools>=4.50,<5",
         "jinja2>=3.1,<4",
-        "numpy>=2,<3",
-        "opencv-python-headless>=4.10,<5",
+        "numpy>=2.2,<3",
+        "opencv-python-headless>=4.11,<5",
         "openvino>=2025.1,<2027",
         "pillow>=11,<13",
         "pycocotools>=2.0,<3",

@@ -15,7 +15,7 @@ from textdet.synth.datasets import write_dataset
 from textdet.synth.settings import SceneSettings
 
 PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
-# Every step of a recipe but the first two.
+# Training stops after two steps.
 SHORTENED = 'textdet() { command textdet "$@" $([ $1 = train ] && echo SOLVER.MAX_ITER 2); }\n'
 
 

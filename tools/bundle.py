@@ -40,9 +40,11 @@ def bundle(name: str) -> None:
     path, content = FOLDER / CHECKPOINTS[name], read_checkpoint(Path(RUNS[name], "model_final.pth"))
     # Statistics and biases take no room, and need their range.
     content["model"] = {k: v.half() if v.ndim > 1 else v for k, v in content["model"].items()}
-    write_checkpoint(path, content)
+    halved = Path(RUNS[name], "model_halved.pth")
+    write_checkpoint(halved, content)
     if name in EXPORTS:
-        export(path, FOLDER / EXPORTS[name], int8=True)
+        export(halved, FOLDER / EXPORTS[name], int8=True)  # first, since it may refuse
+    write_checkpoint(path, content)
     facts = {"credits": CREDITS, "scores": score(name)}
     write_checkpoint(path, content | facts)
     if name in EXPORTS:

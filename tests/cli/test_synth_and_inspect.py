@@ -40,8 +40,9 @@ def test_inspect_describes_and_draws_generated_data(tmp_path, textdet, options, 
 def test_drawing_never_replaces_the_images_themselves(tmp_path, textdet):
     textdet("synth", tmp_path, "--count", 1)
     before = load_dataset(tmp_path).records[0].image_path.read_bytes()
-    assert textdet("inspect", tmp_path, "--draw", tmp_path).status == 1
+    assert textdet("inspect", tmp_path, "--draw", tmp_path).status == 0
     assert (tmp_path / "img_1.jpg").read_bytes() == before
+    assert load_dataset(tmp_path).records[0].image_path == tmp_path / "img_1.jpg"
 
 
 def test_pictures_stay_in_their_folder_whatever_the_name(tmp_path):

@@ -11,6 +11,8 @@ from tests.samples import QUAD, box, iou, turned, write
 from textdet.errors import TextdetError
 from textdet.formats.datasets import load_dataset
 from textdet.formats.images import read_image
+from textdet.formats.records import ImageRecord
+from textdet.formats.writers import write_results
 
 WORD, LINE, SIZE = box(10, 10, 50, 30, text="a"), f"{QUAD},a", (64, 48)
 
@@ -191,6 +193,24 @@ def test_labels_land_on_the_text_of_a_turned_jpeg(tmp_path, benchmark_root, orie
         (record,) = load_dataset(source).records
         assert record.size == (120, 80)
         assert record.read_image()[12:28, 12:48].max() < 40
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png"])
+def test_an_image_that_was_cut_short_is_left_out_and_one_with_a_trailer_is_not(tmp_path, suffix):
+    whole = (write(tmp_path, {f"a.{suffix}": SIZE}) / f"a.{suffix}").read_bytes()
+    images = {f"b.{suffix}": whole[:-40], f"c.{suffix}": whole + b"a phone's video"}
+    dataset = load_dataset(write(tmp_path, images | {f"{name}.txt": QUAD for name in "abc"}))
+    assert [bool(record.image_path) for record in dataset.records] == [True, False, True]
+    assert "truncated" in dataset.problems[0].place
+
+
+def test_what_textdet_leaves_among_images_is_neither_labels_nor_images(tmp_path, textdet):
+    write(tmp_path, {"a.jpg": SIZE, "b.jpg": b"no image"})
+    write_results(tmp_path / "detections.json", [ImageRecord("a", [WORD])])
+    textdet("inspect", tmp_path, "--draw", tmp_path / "drawn")
+    dataset = load_dataset(tmp_path)
+    assert not dataset.labelled and len(list(tmp_path.glob("drawn/*"))) == 1
+    assert [record.image_path for record in dataset.records] == [tmp_path / "a.jpg", None]
 
 
 def test_labels_for_another_size_of_the_image_are_left_out(tmp_path):

@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from textdet.formats.datasets import load_dataset
+    from textdet.formats.datasets import load_dataset, ready_to_use
     from textdet.inspection.description import describe
     from textdet.inspection.text import description_text
 
@@ -34,10 +34,9 @@ def run(options: argparse.Namespace) -> None:
     if options.draw:
         from tqdm import tqdm
 
-        from textdet.formats.image_pairing import with_images_only
         from textdet.inference.drawing import save_pictures
 
-        records = with_images_only(dataset, options.dataset).records
+        records = ready_to_use(dataset, options.dataset, needs_labels=False).records
         save_pictures(options.draw, tqdm(records, unit="image", leave=False, disable=None))
         print(f"{len(records)} pictures are in {options.draw}", file=sys.stderr)
     description = describe(dataset)

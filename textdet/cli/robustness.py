@@ -5,7 +5,6 @@ import json
 
 from textdet.choices import STRENGTHS
 from textdet.cli.model_options import add_model_options, load_detector
-from textdet.errors import TextdetError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,16 +16,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from textdet.formats.datasets import load_dataset, report_problems
-    from textdet.formats.image_pairing import with_images_only
+    from textdet.formats.datasets import load_dataset, ready_to_use
     from textdet.scoring.robustness import robustness_table, scenes_under_damage
     from textdet.scoring.summary import summarise
 
-    dataset = load_dataset(options.dataset)
-    if not dataset.labelled:
-        raise TextdetError(f"{options.dataset} has no labels to score against")
-    report_problems(dataset, options.dataset)
-    dataset, detector = with_images_only(dataset, options.dataset), load_detector(options)
+    dataset = ready_to_use(load_dataset(options.dataset), options.dataset, needs_labels=True)
+    detector = load_detector(options)
     strengths = [options.strength] if options.strength else STRENGTHS
     scenes = scenes_under_damage(lambda image: detector(image).instances, dataset, strengths)
     hmeans = {key: summarise(each, dataset.protocol)["hmean"] for key, each in scenes.items()}

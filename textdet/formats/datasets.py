@@ -11,7 +11,12 @@ import yaml
 from textdet.choices import FORMATS, PROTOCOLS, check_choice
 from textdet.errors import TextdetError
 from textdet.formats.benchmarks import BENCHMARKS, Benchmark, Part
-from textdet.formats.image_pairing import attach_images, unlabelled_records
+from textdet.formats.image_pairing import (
+    attach_images,
+    unlabelled_dataset,
+    unlabelled_records,
+    with_images_only,
+)
 from textdet.formats.labels import NoLabelsError, read_labels
 from textdet.formats.names import some_of
 from textdet.formats.records import Dataset
@@ -58,7 +63,7 @@ def load_dataset(
         labels_expected = not images or label_format or "labels" in settings
         if labels_expected or not (records := unlabelled_records([labels], upright=upright)):
             raise
-        dataset = Dataset(records, "images", labelled=False)
+        dataset = unlabelled_dataset(records)
     if images and dataset.labelled:
         dataset = attach_images(dataset, folders, upright=upright)
     curved = settings["shape"] == "curved" if "shape" in settings else dataset.curved
@@ -72,6 +77,14 @@ def report_problems(dataset: Dataset, source: object) -> None:
         places[problem.fault].append(problem.place)
     for fault, found in places.items():
         logger.warning("%s: %d x %s: %s", source, len(found), fault, some_of(found))
+
+
+def ready_to_use(dataset: Dataset, source: str, *, needs_labels: bool) -> Dataset:
+    """The images that a model can be run on, once the faults have been reported."""
+    if needs_labels and not dataset.labelled:
+        raise TextdetError(f"{source} has images and no labels to train on or to score against")
+    report_problems(dataset, source)
+    return with_images_only(dataset, source)
 
 
 def _expanded(path: str | Path) -> Path:
@@ -145,7 +158,7 @@ def _load_part(benchmark: Benchmark, part: Part, images: bool | Path) -> Dataset
     if not part.labels:
         if not (records := unlabelled_records(folders, upright=False)):
             raise benchmark.missing(part.images)
-        return Dataset(records, "images", labelled=False)
+        return unlabelled_dataset(records)
     dataset = read_labels(*benchmark.find_labels(part))
     if images and not folders:
         raise benchmark.missing(part.images)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from textdet.errors import TextdetError
-from textdet.formats.images import IMAGE_SUFFIXES, read_sizes
+from textdet.formats.images import DRAWING_SUFFIX, IMAGE_SUFFIXES, read_sizes
 from textdet.formats.labels import LISTING_FORMATS
 from textdet.formats.names import pair_names, some_of, with_short_names
 from textdet.formats.records import Dataset, ImageRecord, Problem
@@ -20,8 +20,15 @@ def unlabelled_records(folders: Sequence[Path], *, upright: bool) -> list[ImageR
             ImageRecord(path.relative_to(folder).as_posix(), [], path, upright)
             for folder in folders
             for path in files_below(folder, IMAGE_SUFFIXES)
+            if not path.name.endswith(DRAWING_SUFFIX)
         ]
     )
+
+
+def unlabelled_dataset(records: Sequence[ImageRecord]) -> Dataset:
+    problems: list[Problem] = []
+    checked = [_framed(each, each.image_path, problems) for each in records if each.image_path]
+    return Dataset(checked, "images", labelled=False, problems=problems)
 
 
 def attach_images(dataset: Dataset, folders: Sequence[Path], *, upright: bool) -> Dataset:
@@ -37,7 +44,7 @@ def attach_images(dataset: Dataset, folders: Sequence[Path], *, upright: bool) -
             if not listing or paths[index] is None:
                 paths[index] = images[image].image_path
     if not any(paths):
-        fault = "images, none of which alone has a label's name"
+        fault = "folder in which no image has a label's name, or several do"
         return (
             replace(dataset, problems=[*problems, Problem(str(folders[0]), fault)])
             if images
@@ -51,7 +58,10 @@ def attach_images(dataset: Dataset, folders: Sequence[Path], *, upright: bool) -
     for record, path in zip(dataset.records, paths, strict=True):
         if path is None:
             problems.append(
-                Problem(record.image_hint or record.name, "labels with no image (not trained on)")
+                Problem(
+                    record.image_hint or record.name,
+                    "labels with no image (no model is run on them)",
+                )
             )
             records.append(record)
         else:
@@ -86,14 +96,14 @@ def _framed(record: ImageRecord, path: Path, problems: list[Problem]) -> ImageRe
     try:
         stored, turned = read_sizes(path)
     except TextdetError as error:
-        problems.append(Problem(str(error), "image that cannot be read (not trained on)"))
+        problems.append(Problem(str(error), "image that cannot be read (no model is run on it)"))
         return replace(record, image_path=None)
     upright = record.upright
     if stored != turned and record.size in (stored, turned):
         upright = record.size == turned  # the labels' own statement of the size settles it
     size = turned if upright else stored
     if record.size not in (None, size):
-        fault = "image of another size than its labels state (not trained on)"
+        fault = "image of another size than its labels state (no model is run on it)"
         problems.append(Problem(f"{path} ({size[0]} x {size[1]})", fault))
         return replace(record, image_path=None)
     problems += (

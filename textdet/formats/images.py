@@ -1,5 +1,6 @@
 """Reading an image as a person sees it, and writing one."""
 
+import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,7 +20,9 @@ Pixels = NDArray[np.uint8]  # (height, width, 3), RGB
 IMAGE_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jfif", ".png", ".gif", ".bmp", ".tif", ".tiff", ".webp"}
 )
+DRAWING_SUFFIX = "_drawn.jpg"  # under its image's own name, a drawing would pair with the labels
 _SIDEWAYS_ORIENTATIONS = (5, 6, 7, 8)
+_ENDINGS = {"JPEG": b"\xff\xd9", "MPO": b"\xff\xd9", "PNG": b"IEND\xaeB`\x82"}
 
 Image.MAX_IMAGE_PIXELS = MAX_IMAGE_PIXELS  # Pillow's own would refuse some phones' photos
 
@@ -84,12 +87,21 @@ def write_jpeg(path: Path, image: Pixels) -> None:
 
 
 def read_sizes(path: Path) -> tuple[tuple[int, int], tuple[int, int]]:
-    """Width and height as stored and when upright, from the header alone."""
+    """Width and height as stored and when upright, of a file that was not cut short."""
     with _opened(path) as image:
+        # Some cameras append data, so only decoding can tell what another ending means.
+        if not _ends_with(path, _ENDINGS.get(image.format or "", b"")):
+            image.load()
         # getexif would decode a whole PNG in search of tags.
         tags = image.getexif() if "exif" in image.info else {}
         sideways = tags.get(ExifTags.Base.Orientation) in _SIDEWAYS_ORIENTATIONS
         return image.size, (image.height, image.width) if sideways else image.size
+
+
+def _ends_with(path: Path, ending: bytes) -> bool:
+    with path.open("rb") as file:
+        file.seek(-len(ending), os.SEEK_END)
+        return file.read() == ending
 
 
 def _to_rgb(image: Image.Image) -> Image.Image:

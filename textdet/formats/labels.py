@@ -62,8 +62,8 @@ def read_labels(
     elif line_files and label_format in (None, *LINE_FORMATS):
         name = label_format or detect_line_format(rows, results=results, option=option)
         by_format[name] = read_lines(line_files, name, results=results)
-    if label_format is None and not results and len(by_format) > 1:
-        by_format.pop("textdet", None)  # detections that were saved beside the labels
+    if label_format is None and not results and any(source.is_dir() for source in sources):
+        by_format.pop("textdet", None)  # detections that were saved beside the images
     if label_format is None and len(by_format) > 1:
         raise TextdetError(
             f"{shown} holds {' and '.join(by_format)} labels; choose one with {option}"

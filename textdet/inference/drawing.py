@@ -6,8 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from textdet.errors import TextdetError
-from textdet.formats.images import Pixels, write_jpeg
+from textdet.formats.images import DRAWING_SUFFIX, Pixels, write_jpeg
 from textdet.formats.names import safe_path
 from textdet.formats.records import ImageRecord, TextInstance
 
@@ -31,7 +30,5 @@ def draw_instances(image: Pixels, instances: Iterable[TextInstance]) -> Pixels:
 
 def save_pictures(folder: Path, records: Iterable[ImageRecord]) -> None:
     for record in records:
-        path = folder / f"{safe_path(record.name)}.jpg"
-        if record.image_path and record.image_path.resolve().parent == path.resolve().parent:
-            raise TextdetError(f"{folder} holds the images themselves; draw into another folder")
+        path = folder / f"{safe_path(record.name)}{DRAWING_SUFFIX}"
         write_jpeg(path, draw_instances(record.read_image(), record.instances))

@@ -9,12 +9,11 @@ from typing import NamedTuple, cast
 import cv2
 
 from textdet.errors import TextdetError
-from textdet.formats.images import IMAGE_SUFFIXES, Pixels, read_pages
+from textdet.formats.images import DRAWING_SUFFIX, IMAGE_SUFFIXES, Pixels, read_pages
 from textdet.formats.names import natural_order
 from textdet.formats.sources import files_below, is_wanted
 
 VIDEO_SUFFIXES = frozenset({".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg"})
-DRAWING_SUFFIX = "_drawn.jpg"
 # Photos that cannot be read are taken too, so that each is named and not passed over.
 _SUFFIXES = IMAGE_SUFFIXES | VIDEO_SUFFIXES | {".heic", ".heif", ".avif"}
 _LEAST_SHARE_OF_FRAMES = 0.9  # containers only estimate their count

@@ -8,13 +8,13 @@ from pathlib import Path
 from tqdm import tqdm
 
 from textdet.errors import TextdetError
-from textdet.formats.images import write_jpeg
+from textdet.formats.images import DRAWING_SUFFIX, write_jpeg
 from textdet.formats.label_writers import labelme_path, write_coco, write_labelme
 from textdet.formats.records import ImageRecord
 from textdet.formats.writers import write_icdar, write_results
 from textdet.inference.detector import Detector
 from textdet.inference.drawing import draw_instances
-from textdet.inference.inputs import DRAWING_SUFFIX, InputFile, read_pictures
+from textdet.inference.inputs import InputFile, read_pictures
 
 _WRITERS = {
     "json": (write_results, "detections.json"),
@@ -77,7 +77,6 @@ class DetectionRun:
                 path = self.folder.resolve() / f"{name}.jpg"  # labels need an image file
                 write_jpeg(path, image)
             if self.draw:
-                # Under the image's own name, a drawing would be paired with the labels.
                 drawing = self.folder / "drawn" / f"{name}{DRAWING_SUFFIX}"
                 write_jpeg(drawing, draw_instances(image, found))
             self.pictures += 1

@@ -7,8 +7,7 @@ import numpy as np
 
 from textdet.errors import TextdetError
 from textdet.formats.benchmarks import BENCHMARKS
-from textdet.formats.datasets import load_dataset, report_problems
-from textdet.formats.image_pairing import with_images_only
+from textdet.formats.datasets import load_dataset, ready_to_use
 from textdet.formats.images import Pixels
 from textdet.formats.records import ImageRecord, TextInstance
 from textdet.inference.resizing import resize
@@ -19,9 +18,7 @@ _LEAST_LEGIBLE_SCALE = 0.7
 def load_backgrounds(source: str) -> list[ImageRecord]:
     if source in BENCHMARKS and not source.endswith("_train"):
         raise TextdetError(f"{source} holds images that models are scored on; use a _train set")
-    dataset = load_dataset(source)
-    report_problems(dataset, source)
-    return with_images_only(dataset, source).records
+    return ready_to_use(load_dataset(source), source, needs_labels=False).records
 
 
 def photo_background(

@@ -1,13 +1,12 @@
 """Folders of generated images with ICDAR-style labels, and the sets that configs name."""
 
-import shutil
 from pathlib import Path
 
 import numpy as np
 from tqdm import trange
 
 from textdet.errors import TextdetError
-from textdet.files import write_text
+from textdet.files import atomic_folder, write_text
 from textdet.formats.images import write_jpeg
 from textdet.formats.records import IGNORED_TEXT, TextInstance
 from textdet.synth.scenes import generate_scene
@@ -42,7 +41,5 @@ def _label_line(instance: TextInstance) -> str:
 def ensure_generated(name: str, folder: Path) -> None:
     """Write one of `GENERATED`, unless it is there. It appears whole or not at all."""
     if not folder.exists():
-        partial = folder.with_name(f".{folder.name}.partial")
-        shutil.rmtree(partial, ignore_errors=True)
-        write_dataset(partial, *GENERATED[name])
-        partial.rename(folder)
+        with atomic_folder(folder) as partial:
+            write_dataset(partial, *GENERATED[name])

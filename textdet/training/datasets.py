@@ -12,8 +12,7 @@ from detectron2.structures import BoxMode
 from detectron2.utils import comm
 
 from textdet.errors import TextdetError
-from textdet.formats.datasets import load_dataset, report_problems
-from textdet.formats.image_pairing import with_images_only
+from textdet.formats.datasets import load_dataset, ready_to_use
 from textdet.formats.labels import has_curves
 from textdet.formats.readers.coco import read_instance
 from textdet.formats.records import Dataset, ImageRecord
@@ -28,7 +27,7 @@ _MAX_HELD_OUT = 500
 logger = logging.getLogger(__name__)
 
 
-def load_named(cfg: CfgNode, name: str) -> Dataset:
+def load_named(cfg: CfgNode, name: str, *, needs_labels: bool = True) -> Dataset:
     """A benchmark, a generated set, a name in detectron2's `DatasetCatalog`, or a path."""
     source: str | Path = name
     if name in GENERATED:
@@ -37,23 +36,15 @@ def load_named(cfg: CfgNode, name: str) -> Dataset:
             ensure_generated(name, source)
         comm.synchronize()
     dataset = _from_catalog(name) if name in DatasetCatalog else load_dataset(source)
-    report_problems(dataset, name)
-    return with_images_only(dataset, name)
-
-
-def load_labelled(cfg: CfgNode, name: str) -> Dataset:
-    dataset = load_named(cfg, name)
-    if not dataset.labelled:
-        raise TextdetError(f"{name} has images and no labels, so it can only be in DATASETS.TEST")
-    return dataset
+    return ready_to_use(dataset, name, needs_labels=needs_labels)
 
 
 def load_training_data(cfg: CfgNode) -> tuple[list[ImageRecord], list[Dataset]]:
     """The records to train on, and the datasets that choose the score threshold."""
     if not cfg.DATASETS.TRAIN:
         raise TextdetError("DATASETS.TRAIN is empty: give it a benchmark's name or a path")
-    training = [load_labelled(cfg, name) for name in cfg.DATASETS.TRAIN]
-    validation = [load_labelled(cfg, name) for name in cfg.DATASETS.VAL]
+    training = [load_named(cfg, name) for name in cfg.DATASETS.TRAIN]
+    validation = [load_named(cfg, name) for name in cfg.DATASETS.VAL]
     records = [record for dataset in training for record in dataset.records]
     if validation or fixed_threshold(cfg) is not None:
         seen = {record.image_path for record in records}

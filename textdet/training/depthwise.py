@@ -11,6 +11,7 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.nn import functional as F
+from torch.nn.grad import conv2d_weight
 from torch.overrides import TorchFunctionMode
 
 
@@ -64,7 +65,7 @@ class _Convolution(torch.autograd.Function):
         of_features = F.conv2d(spread, kernels.flip(2, 3), None, 1, side // 2, 1, channels)
         if side <= 3:
             layout = stride, side // 2, 1, channels
-            of_kernels = torch.nn.grad.conv2d_weight(features, kernels.shape, gradients, *layout)
+            of_kernels = conv2d_weight(features, kernels.shape, gradients, *layout)
         else:
             # An image convolved with its own gradients, as a kernel nearly as large as itself.
             by_image = [

@@ -26,6 +26,8 @@ def run_log(folder: Path) -> Iterator[None]:
         ]
     # iopath's telemetry prints a traceback on opening a file.
     logging.getLogger("iopath").setLevel(logging.CRITICAL)
+    # timm warns that the ImageNet classifier is left out.
+    logging.getLogger("timm.models._builder").setLevel(logging.ERROR)
     loggers = [logging.getLogger(name) for name in _LOGGERS]
     for handler in handlers:
         handler.setFormatter(logging.Formatter("[%(asctime)s] %(message)s", "%H:%M:%S"))

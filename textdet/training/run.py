@@ -19,7 +19,7 @@ from textdet.training import evaluator
 from textdet.training.backbones import TimmBackbone
 from textdet.training.checkpoints import load_weights
 from textdet.training.config import fixed_threshold
-from textdet.training.datasets import load_labelled, load_named, load_training_data
+from textdet.training.datasets import load_named, load_training_data
 from textdet.training.devices import build_model, choose_device, choose_precision
 from textdet.training.divergence import explain_divergence
 from textdet.training.hooks import build_hooks
@@ -47,7 +47,7 @@ def run(cfg: CfgNode, *, eval_only: bool = False, resume: bool = False) -> dict[
     if cfg.MODEL.WEIGHTS and not resuming:
         _check_weights(cfg.MODEL.WEIGHTS)
     # Before any training, so that a missing test set does not surface hours later.
-    tests = {name: load_named(cfg, name) for name in cfg.DATASETS.TEST}
+    tests = {name: load_named(cfg, name, needs_labels=False) for name in cfg.DATASETS.TEST}
     seed_all_rng(cfg.SEED)
     model = build_model(cfg)
     logger.info("Running on %s in %s", choose_device(cfg), choose_precision(cfg))
@@ -89,7 +89,7 @@ def _load(cfg: CfgNode, model: nn.Module) -> float:
     if (fixed := fixed_threshold(cfg)) is not None:
         return fixed
     if cfg.DATASETS.VAL:
-        validation = [load_labelled(cfg, name) for name in cfg.DATASETS.VAL]
+        validation = [load_named(cfg, name) for name in cfg.DATASETS.VAL]
         return evaluator.validate(cfg, model, validation)["score_threshold"]
     if "score_threshold" not in checkpoint:
         raise TextdetError(
