@@ -2,6 +2,8 @@
 
 from detectron2.config import CfgNode
 
+from textdet.degradations import DEGRADATIONS
+
 
 def add_east_config(cfg: CfgNode) -> None:
     cfg.MODEL.EAST = east = CfgNode()
@@ -18,6 +20,8 @@ def add_east_config(cfg: CfgNode) -> None:
     east.CONTRAST.WEIGHT = 1.0  # mu; 0 keeps the two views and drops the branch
     east.CONTRAST.TEMPERATURE = 0.5  # tau
     east.CONTRAST.START_ITER = 5000  # until then, detection alone on one view
+    # Beyond the paper: contrast matching locations of the two views, and not whole images.
+    east.CONTRAST.DENSE = False
     east.CONTRAST.GRID = 8  # m3 is pooled to GRID x GRID before it is flattened
     east.CONTRAST.HIDDEN_DIM = 512
     east.CONTRAST.EMBEDDING_DIM = 128
@@ -31,6 +35,7 @@ def add_east_config(cfg: CfgNode) -> None:
     views.GREY_PROBABILITY = 0.2
     # Beyond the paper: how often a crop's last view suffers one of `textdet.degradations`.
     views.DEGRADE_PROBABILITY = 0.0
+    views.DEGRADATIONS = tuple(DEGRADATIONS)  # one that is named twice comes twice as often
     # The paper tries these two and rejects them: they break the views' correspondence.
     views.CROP = False
     views.FLIP = False

@@ -20,7 +20,7 @@ def nt_xent(first: Tensor, second: Tensor, temperature: float) -> Tensor:
 
 class ContrastiveBranch(nn.Module):
     def __init__(
-        self, channels: int, grid: int, hidden_dim: int, embedding_dim: int, temperature: float
+        self, channels: int, hidden_dim: int, embedding_dim: int, temperature: float, *, grid: int
     ) -> None:
         super().__init__()
         self.temperature = temperature

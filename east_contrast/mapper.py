@@ -5,7 +5,8 @@ from detectron2.config import CfgNode
 
 from east_contrast.targets import draw_targets
 from east_contrast.views import RandomView
-from textdet.degradations import degrade_at_random
+from textdet.choices import check_choice
+from textdet.degradations import DEGRADATIONS, degrade_at_random
 from textdet.errors import TextdetError
 from textdet.training.cropping import Crop
 from textdet.training.loader import image_tensor
@@ -19,6 +20,14 @@ class EastMapper:
                 f"INPUT.CROP.SIZE must be a multiple of 32, not {cfg.INPUT.CROP.SIZE}"
             )
         self.view = RandomView.from_config(cfg)
+        if cfg.MODEL.EAST.CONTRAST.DENSE and self.view.moves_text:
+            raise TextdetError(
+                "INPUT.VIEWS.CROP and FLIP need MODEL.EAST.CONTRAST.DENSE false: "
+                "dense contrast needs views that match"
+            )
+        self.degradations = cfg.INPUT.VIEWS.DEGRADATIONS
+        for kind in self.degradations or [""]:
+            check_choice("INPUT.VIEWS.DEGRADATIONS", kind, DEGRADATIONS)
         self.degrade_probability = cfg.INPUT.VIEWS.DEGRADE_PROBABILITY
         self.shrink = cfg.MODEL.EAST.SHRINK
         self.contrast_start = cfg.MODEL.EAST.CONTRAST.START_ITER
@@ -26,7 +35,8 @@ class EastMapper:
     def __call__(self, crop: Crop, rng: np.random.Generator, step: int) -> ModelInput:
         views = [self.view(crop, rng) for _ in range(1 if step < self.contrast_start else 2)]
         if rng.random() < self.degrade_probability:
-            views[-1] = Crop(degrade_at_random(views[-1].image, rng), views[-1].instances)
+            degraded = degrade_at_random(views[-1].image, self.degradations, rng)
+            views[-1] = Crop(degraded, views[-1].instances)
         size = len(crop.image)
         if self.view.moves_text:
             targets = [draw_targets(view.instances, size, size, self.shrink) for view in views]

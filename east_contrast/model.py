@@ -1,6 +1,7 @@
 """The EAST meta-architecture, with its contrastive branch."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import torch
@@ -10,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from east_contrast.contrast import ContrastiveBranch
+from east_contrast.dense_contrast import DenseContrast
 from east_contrast.head import Predictions, RboxHead
 from east_contrast.losses import DetectionLoss
 from east_contrast.merging import FeatureMerging
@@ -31,7 +33,7 @@ class ContrastiveEast(nn.Module):
         backbone: Backbone,
         merge_channels: Sequence[int],
         detection_loss: DetectionLoss,
-        contrast: ContrastiveBranch,
+        contrast: ContrastiveBranch | DenseContrast,
         contrast_weight: float,
         pixel_mean: Sequence[float],
         pixel_std: Sequence[float],
@@ -50,6 +52,7 @@ class ContrastiveEast(nn.Module):
     @classmethod
     def from_config(cls, cfg: CfgNode) -> dict[str, Any]:
         east, contrast = cfg.MODEL.EAST, cfg.MODEL.EAST.CONTRAST
+        branch = DenseContrast if contrast.DENSE else partial(ContrastiveBranch, grid=contrast.GRID)
         return {
             "backbone": build_backbone(cfg),
             "merge_channels": east.MERGE_CHANNELS,
@@ -59,9 +62,8 @@ class ContrastiveEast(nn.Module):
                 east.CROSS_ENTROPY_WEIGHT,
                 east.WORD_BALANCE,
             ),
-            "contrast": ContrastiveBranch(
+            "contrast": branch(
                 east.MERGE_CHANNELS[-1],
-                contrast.GRID,
                 contrast.HIDDEN_DIM,
                 contrast.EMBEDDING_DIM,
                 contrast.TEMPERATURE,
@@ -107,8 +109,14 @@ class ContrastiveEast(nn.Module):
             name: torch.stack([each[name] for each in per_view]).mean() for name in per_view[0]
         }
         if len(views) == 2 and self.contrast_weight:
-            losses["loss_contrastive"] = self.contrast_weight * self.contrast(merged)
+            contrastive = self.contrastive_loss(merged, targets.text)
+            losses["loss_contrastive"] = self.contrast_weight * contrastive
         return losses
+
+    def contrastive_loss(self, merged: Tensor, text: Tensor) -> Tensor:
+        if isinstance(self.contrast, DenseContrast):
+            return self.contrast(merged, text)
+        return self.contrast(merged)
 
     def inference(self, batch: list[ModelInput]) -> list[dict[str, Tensor]]:
         images = [sample["image"] for sample in batch]

@@ -1,7 +1,7 @@
 """Damage that photos suffer, for training against it and for measuring what it costs."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import cast
 
@@ -71,6 +71,6 @@ DEGRADATIONS = {
 }
 
 
-def degrade_at_random(image: Pixels, rng: Rng) -> Pixels:
-    degradation = list(DEGRADATIONS.values())[rng.integers(len(DEGRADATIONS))]
+def degrade_at_random(image: Pixels, kinds: Sequence[str], rng: Rng) -> Pixels:
+    degradation = DEGRADATIONS[kinds[int(rng.integers(len(kinds)))]]
     return degradation(image, rng.uniform(0.5, STRENGTHS[-1]), rng)

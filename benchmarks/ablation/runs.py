@@ -3,86 +3,115 @@
 import json
 import subprocess
 import sys
-from collections.abc import Sequence
-from dataclasses import astuple, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from detectron2.config import CfgNode
 
-from benchmarks.ablation.plans import Ablation, arm_name
-from benchmarks.ablation.statistics import Counts
+from benchmarks.ablation.plans import Ablation, Damage, arm_name
+from benchmarks.ablation.statistics import Counts, count
 from textdet import Detector
-from textdet.choices import STRENGTHS
 from textdet.errors import TextdetError
 from textdet.files import atomic_write
 from textdet.formats.records import Dataset
-from textdet.formats.writers import write_json
+from textdet.inference.resizing import inference_scale, resize
 from textdet.scoring.evaluation import read_scenes
-from textdet.scoring.protocols import MATCHERS
 from textdet.scoring.robustness import scenes_under_damage
-from textdet.scoring.scene import Scene
-from textdet.scoring.sub_texts import find_sub_texts
 from textdet.training.config import load_config
+from textdet.training.cropping import Crop
 from textdet.training.datasets import load_named
 from textdet.training.saving import FINAL_MODEL
 
-SUB_TEXT_IOUS = (0.5, 0.8)
+
+@dataclass(frozen=True)
+class Run:
+    """A finished stage, in a folder of its name."""
+
+    folder: Path
+    cfg: CfgNode
+
+    @property
+    def model(self) -> Path:
+        return self.folder / FINAL_MODEL
+
+    def dataset(self, split: str) -> Dataset:
+        return load_named(self.cfg, *self.cfg.DATASETS[split])
+
+    def images(self, split: str) -> Iterator[Crop]:
+        """With their labels, at the size of one pass through the model: no tiles or copies."""
+        sizes = (
+            self.cfg.INPUT.MIN_SIZE_TEST,
+            self.cfg.INPUT.MAX_SIZE_TEST,
+            self.cfg.INPUT.MAX_ZOOM_TEST,
+        )
+        for record in self.dataset(split).records:
+            image = record.read_image()
+            sides = np.array(image.shape[1::-1])
+            resized = (sides * inference_scale(image, *sizes)).round().astype(int)
+            labels = [replace(i, polygon=i.polygon * resized / sides) for i in record.instances]
+            yield Crop(resize(image, *resized), labels)
+
+    def remembered(
+        self, name: str, measure: Callable[[], dict[str, np.ndarray]]
+    ) -> dict[str, np.ndarray]:
+        stored = self.folder / f"{name}.npz"
+        if not stored.exists():
+            arrays = measure()
+            with atomic_write(stored) as file:
+                np.savez(file, allow_pickle=False, **arrays)
+        with np.load(stored) as archive:
+            return dict(archive)
+
+    def test_counts(self) -> Counts:
+        (found,) = self.folder.glob("test/*/detections.json")
+        return count(read_scenes(self.dataset("TEST"), found, None, "iou"))
+
+    def counts_under(self, damage: Damage) -> dict[str, Counts]:
+        """By condition, the clean images first."""
+
+        def measure() -> dict[str, Counts]:
+            dataset, detector = self.dataset(damage.split), Detector(self.model)
+            some = replace(dataset, records=dataset.records[: damage.images])
+            scenes = scenes_under_damage(lambda i: detector(i).instances, some, damage.strengths)
+            return {f"{kind} {n}" if n else kind: count(s) for (kind, n), s in scenes.items()}
+
+        strengths = "".join(map(str, damage.strengths))
+        return self.remembered(f"damage_{damage.split}_{damage.images}_{strengths}", measure)
 
 
-def run_arm(ablation: Ablation, size: str, root: Path, arm: str, seed: int) -> dict[str, Counts]:
-    """Each image's counts, for every stage's test set and each degradation of it."""
-    results = {}
+# One stage's runs: for each arm, the control first, one for each seed.
+Arms = Mapping[str, Sequence[Run]]
+
+
+def train_arm(ablation: Ablation, size: str, root: Path, arm: str, seed: int) -> Iterator[Run]:
     start: dict[str, Path] = {}
     for stage in ablation.stages[size]:
         folder = root / arm_name(arm) / f"seed_{seed}" / stage.name
         own = {**start, "SEED": seed, "OUTPUT_DIR": folder}
         settings = {**stage.settings, **ablation.changes(arm), **own}
         overrides = [str(part) for pair in settings.items() for part in pair]
+        run = Run(folder, load_config(stage.config, overrides))
+        earlier = folder / "config.yaml"
+        if earlier.exists() and json.dumps(load_config(earlier)) != json.dumps(run.cfg):
+            raise TextdetError(f"{folder} was trained under other settings; remove it")
+        if earlier.exists() and any(
+            m.stat().st_mtime > earlier.stat().st_mtime for m in start.values()
+        ):
+            raise TextdetError(f"{folder} started from a model that was since replaced; remove it")
         _train(folder, ["--config-file", stage.config, "--resume", *overrides])
-        cfg = load_config(stage.config, overrides)
-        test = load_named(cfg, *cfg.DATASETS.TEST)
-        (found,) = folder.glob("test/*/detections.json")
-        results[stage.name] = _counts(read_scenes(test, found, None, test.protocol), test.protocol)
-        if ablation.damaged_images:
-            some = replace(test, records=test.records[: ablation.damaged_images])
-            results |= {f"{stage.name}, {k}": v for k, v in _damaged(folder, some).items()}
-        start = {"MODEL.WEIGHTS": folder / FINAL_MODEL}
-    return results
+        yield run
+        start = {"MODEL.WEIGHTS": run.model}
 
 
 def _train(folder: Path, arguments: list[str]) -> None:
-    stated, log = folder / "arguments.json", folder / "stderr.txt"
-    if stated.exists() and json.loads(stated.read_bytes()) != arguments:
-        raise TextdetError(f"{folder} was trained under other settings; remove it")
-    write_json(stated, arguments)
-    if not any(folder.glob("test/*/detections.json")):
-        print(f"Training {folder}", file=sys.stderr)
-        with log.open("ab") as file:
-            command = [sys.executable, "-m", "textdet", "train", *arguments]
-            if subprocess.run(command, stdout=file, stderr=file).returncode:
-                raise TextdetError(f"a run failed; see {log}")
-
-
-def _damaged(folder: Path, test: Dataset) -> dict[str, Counts]:
-    stored = folder / f"damaged_{len(test.records)}.npz"
-    if not stored.exists():
-        detector = Detector(folder / FINAL_MODEL)
-        scenes = scenes_under_damage(lambda image: detector(image).instances, test, STRENGTHS)
-        counts = {f"{kind} {n}": _counts(each, test.protocol) for (kind, n), each in scenes.items()}
-        with atomic_write(stored) as file:
-            np.savez(file, allow_pickle=False, **counts)
-    with np.load(stored) as archive:
-        return dict(archive)
-
-
-def _counts(scenes: Sequence[Scene], protocol: str) -> Counts:
-    return np.array(
-        [
-            [
-                *astuple(MATCHERS[protocol](scene, 0.5).tally())[:3],
-                *(find_sub_texts(scene, iou).sum() for iou in SUB_TEXT_IOUS),
-            ]
-            for scene in scenes
-        ],
-        dtype=float,
-    )
+    if any(folder.glob("test/*/detections.json")):
+        return
+    print(f"Training {folder}", file=sys.stderr)
+    folder.mkdir(parents=True, exist_ok=True)
+    log = folder / "stderr.txt"
+    with log.open("ab") as file:
+        command = [sys.executable, "-m", "benchmarks.ablation.train", *arguments]
+        if subprocess.run(command, stdout=file, stderr=file).returncode:
+            raise TextdetError(f"a run failed; see {log}")

@@ -28,7 +28,7 @@ TORCHRUN = [
 
 def save_contrast_gradients(path):
     torch.manual_seed(0)
-    model = torch.nn.Sequential(torch.nn.Conv2d(3, 4, 1), ContrastiveBranch(4, 2, 16, 8, 0.5))
+    model = torch.nn.Sequential(torch.nn.Conv2d(3, 4, 1), ContrastiveBranch(4, 16, 8, 0.5, grid=2))
     views = torch.randn(2, 6, 3, 4, 4)
     own = views.chunk(comm.get_world_size(), dim=1)[comm.get_rank()]
     parallel = (

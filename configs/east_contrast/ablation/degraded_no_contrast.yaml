@@ -1,6 +1,5 @@
-# The control for `degraded`: the same views, and no contrastive loss.
-_BASE_: degraded.yaml
-MODEL:
-  EAST:
-    CONTRAST: {WEIGHT: 0.0}
+# The control for `dense`: the last view is blurred, faded or compressed, with no contrastive loss.
+_BASE_: no_contrast.yaml
+INPUT:
+  VIEWS: {DEGRADE_PROBABILITY: 0.8}
 OUTPUT_DIR: output/east_contrast/ablation/degraded_no_contrast

@@ -1,5 +1,6 @@
-# Beyond the paper: the second view is blurred, faded or compressed.
-_BASE_: ../icdar2015.yaml
-INPUT:
-  VIEWS: {DEGRADE_PROBABILITY: 0.8}
-OUTPUT_DIR: output/east_contrast/ablation/degraded
+# Beyond the paper: NT-Xent between matching locations of a clean and a degraded view.
+_BASE_: degraded_no_contrast.yaml
+MODEL:
+  EAST:
+    CONTRAST: {DENSE: true, WEIGHT: 0.2, TEMPERATURE: 0.2, HIDDEN_DIM: 128, EMBEDDING_DIM: 64}
+OUTPUT_DIR: output/east_contrast/ablation/dense
