@@ -1,6 +1,7 @@
 """The options of the commands that run a model."""
 
 import argparse
+import sys
 from typing import TYPE_CHECKING
 
 from textdet.bundled import CHECKPOINTS, DEFAULT_MODEL, EXPORTS
@@ -24,4 +25,9 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
 def load_detector(options: argparse.Namespace) -> "Detector":
     from textdet.inference.detector import Detector
 
-    return Detector(options.model, threshold=options.threshold, device=options.device)
+    detector = Detector(options.model, threshold=options.threshold, device=options.device)
+    if "torch" in sys.modules:
+        from textdet.training.devices import keep_freed_memory
+
+        keep_freed_memory()  # for the whole process, so `Detector` itself must not
+    return detector
