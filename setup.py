@@ -2,7 +2,7 @@ from setuptools import find_packages, setup
 
 setup(
     name="textdet",
-    version="0.3.0",
+    version="0.4.0",
     description="Scene text detection on detectron2: CORE-Text, and EAST with a contrastive branch",
     license="Apache-2.0",
     license_files=["LICENSE"],

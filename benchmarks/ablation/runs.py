@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import torch
 from detectron2.config import CfgNode
 
 from benchmarks.ablation.plans import Ablation, Damage, arm_name
@@ -22,6 +23,7 @@ from textdet.scoring.robustness import scenes_under_damage
 from textdet.training.config import load_config
 from textdet.training.cropping import Crop
 from textdet.training.datasets import load_named
+from textdet.training.export import export
 from textdet.training.saving import FINAL_MODEL
 
 
@@ -72,13 +74,20 @@ class Run:
         """By condition, the clean images first."""
 
         def measure() -> dict[str, Counts]:
-            dataset, detector = self.dataset(damage.split), Detector(self.model)
+            dataset, detector = self.dataset(damage.split), self._fastest_detector()
             some = replace(dataset, records=dataset.records[: damage.images])
             scenes = scenes_under_damage(lambda i: detector(i).instances, some, damage.strengths)
             return {f"{kind} {n}" if n else kind: count(s) for (kind, n), s in scenes.items()}
 
         strengths = "".join(map(str, damage.strengths))
         return self.remembered(f"damage_{damage.split}_{damage.images}_{strengths}", measure)
+
+    def _fastest_detector(self) -> Detector:
+        if torch.cuda.is_available():
+            return Detector(self.model)
+        exported = self.model.with_suffix(".onnx")
+        export(self.model, exported)
+        return Detector(exported)
 
 
 # One stage's runs: for each arm, the control first, one for each seed.
