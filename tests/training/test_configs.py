@@ -81,6 +81,12 @@ def test_wrong_overrides_are_named(arguments, message):
         load_config("core_text/quick.yaml", arguments)
 
 
+def test_joining_is_refused_where_it_would_do_nothing():
+    assert load_config("core_text/quick.yaml", ["TEST.DECODING.JOIN", "True"]).TEST.DECODING.JOIN
+    with pytest.raises(TextdetError, match="joins masks"):
+        load_config("east_contrast/quick.yaml", ["TEST.DECODING.JOIN", "True"])
+
+
 def test_a_config_file_runs_no_code(tmp_path):
     (tmp_path / "a.yaml").write_text(f"SEED: !!python/object/apply:os.mkdir [{tmp_path / 'ran'}]")
     with pytest.raises(TextdetError, match="cannot load"):

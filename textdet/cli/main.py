@@ -1,6 +1,8 @@
 """Parsing the command line, and turning a user's mistake into one message."""
 
 import argparse
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 
@@ -26,6 +28,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         module.add_arguments(command)
         command.set_defaults(run=module.run)
     options = parser.parse_args(arguments)
+    atexit.register(gc.freeze)  # Python's last collection takes most of a second over torch
     try:
         options.run(options)
     except BrokenPipeError:  # as under `| head`

@@ -98,3 +98,6 @@ def _check(cfg: CfgNode) -> None:
         1 <= n <= cfg.INPUT.CROP.SIZE / 8 for n in cfg.INPUT.MOSAIC
     ):
         raise TextdetError("INPUT.MOSAIC must be columns and rows, from 1 to INPUT.CROP.SIZE / 8")
+    method = cfg.MODEL.META_ARCHITECTURE
+    if cfg.TEST.DECODING.JOIN and find_method(method).output_kind != "box_masks":
+        raise TextdetError(f"TEST.DECODING.JOIN joins masks, and {method} gives none")
