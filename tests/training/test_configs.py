@@ -81,8 +81,13 @@ def test_wrong_overrides_are_named(arguments, message):
         load_config("core_text/quick.yaml", arguments)
 
 
+@pytest.mark.parametrize("flag", ["true", "True", "false", "False"])
+def test_a_flag_is_spelt_as_in_a_file_or_as_in_python(flag):
+    cfg = load_config("core_text/quick.yaml", ["TEST.DECODING.JOIN", flag])
+    assert cfg.TEST.DECODING.JOIN is (flag.lower() == "true")
+
+
 def test_joining_is_refused_where_it_would_do_nothing():
-    assert load_config("core_text/quick.yaml", ["TEST.DECODING.JOIN", "True"]).TEST.DECODING.JOIN
     with pytest.raises(TextdetError, match="joins masks"):
         load_config("east_contrast/quick.yaml", ["TEST.DECODING.JOIN", "True"])
 

@@ -27,6 +27,7 @@ _CHOICES = {
     "INPUT.FORMAT": ("RGB",),
     "TEST.DECODING.SHAPE": ("auto", "quadrangle", "curved"),
 }
+_YAML_FLAGS = {"true": "True", "false": "False"}  # yacs reads overrides as Python, files as YAML
 
 logger = logging.getLogger(__name__)
 
@@ -68,7 +69,7 @@ def _build(read: Callable[[], dict[str, Any]], shown: str, overrides: Sequence[s
         find_method(recipe.get("MODEL", {}).get("META_ARCHITECTURE", "")).add_config(cfg)
         cfg.merge_from_other_cfg(CfgNode(recipe))
         recipe_batch, recipe_rate = cfg.SOLVER.IMS_PER_BATCH, cfg.SOLVER.BASE_LR
-        cfg.merge_from_list(list(overrides))
+        cfg.merge_from_list([_YAML_FLAGS.get(each, each) for each in overrides])
     except (OSError, yaml.YAMLError, KeyError, ValueError, TypeError, AssertionError) as error:
         raise TextdetError(f"cannot load the config {shown}: {error}") from error
     _check(cfg)
