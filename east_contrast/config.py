@@ -20,8 +20,6 @@ def add_east_config(cfg: CfgNode) -> None:
     east.CONTRAST.WEIGHT = 1.0  # mu; 0 keeps the two views and drops the branch
     east.CONTRAST.TEMPERATURE = 0.5  # tau
     east.CONTRAST.START_ITER = 5000  # until then, detection alone on one view
-    # Beyond the paper: contrast matching locations of the two views, and not whole images.
-    east.CONTRAST.DENSE = False
     east.CONTRAST.GRID = 8  # m3 is pooled to GRID x GRID before it is flattened
     east.CONTRAST.HIDDEN_DIM = 512
     east.CONTRAST.EMBEDDING_DIM = 128

@@ -20,11 +20,6 @@ class EastMapper:
                 f"INPUT.CROP.SIZE must be a multiple of 32, not {cfg.INPUT.CROP.SIZE}"
             )
         self.view = RandomView.from_config(cfg)
-        if cfg.MODEL.EAST.CONTRAST.DENSE and self.view.moves_text:
-            raise TextdetError(
-                "INPUT.VIEWS.CROP and FLIP need MODEL.EAST.CONTRAST.DENSE false: "
-                "dense contrast needs views that match"
-            )
         self.degradations = cfg.INPUT.VIEWS.DEGRADATIONS
         for kind in self.degradations or [""]:
             check_choice("INPUT.VIEWS.DEGRADATIONS", kind, DEGRADATIONS)

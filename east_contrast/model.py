@@ -1,7 +1,6 @@
 """The EAST meta-architecture, with its contrastive branch."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import torch
@@ -11,7 +10,6 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from east_contrast.contrast import ContrastiveBranch
-from east_contrast.dense_contrast import DenseContrast
 from east_contrast.head import Predictions, RboxHead
 from east_contrast.losses import DetectionLoss
 from east_contrast.merging import FeatureMerging
@@ -33,7 +31,7 @@ class ContrastiveEast(nn.Module):
         backbone: Backbone,
         merge_channels: Sequence[int],
         detection_loss: DetectionLoss,
-        contrast: ContrastiveBranch | DenseContrast,
+        contrast: nn.Module,
         contrast_weight: float,
         pixel_mean: Sequence[float],
         pixel_std: Sequence[float],
@@ -52,7 +50,6 @@ class ContrastiveEast(nn.Module):
     @classmethod
     def from_config(cls, cfg: CfgNode) -> dict[str, Any]:
         east, contrast = cfg.MODEL.EAST, cfg.MODEL.EAST.CONTRAST
-        branch = DenseContrast if contrast.DENSE else partial(ContrastiveBranch, grid=contrast.GRID)
         return {
             "backbone": build_backbone(cfg),
             "merge_channels": east.MERGE_CHANNELS,
@@ -62,16 +59,16 @@ class ContrastiveEast(nn.Module):
                 east.CROSS_ENTROPY_WEIGHT,
                 east.WORD_BALANCE,
             ),
-            "contrast": branch(
-                east.MERGE_CHANNELS[-1],
-                contrast.HIDDEN_DIM,
-                contrast.EMBEDDING_DIM,
-                contrast.TEMPERATURE,
-            ),
+            "contrast": cls.build_contrast(east.MERGE_CHANNELS[-1], contrast),
             "contrast_weight": contrast.WEIGHT,
             "pixel_mean": cfg.MODEL.PIXEL_MEAN,
             "pixel_std": cfg.MODEL.PIXEL_STD,
         }
+
+    @staticmethod
+    def build_contrast(channels: int, settings: CfgNode) -> nn.Module:
+        sizes = settings.HIDDEN_DIM, settings.EMBEDDING_DIM
+        return ContrastiveBranch(channels, *sizes, settings.TEMPERATURE, grid=settings.GRID)
 
     def forward(self, batch: list[ModelInput]) -> dict[str, Tensor] | list[dict[str, Tensor]]:
         """Training takes `views` and `targets` and gives losses; inference takes `image` and gives
@@ -114,8 +111,7 @@ class ContrastiveEast(nn.Module):
         return losses
 
     def contrastive_loss(self, merged: Tensor, text: Tensor) -> Tensor:
-        if isinstance(self.contrast, DenseContrast):
-            return self.contrast(merged, text)
+        """`text` flags the last view's word pixels, for subclasses that contrast locations."""
         return self.contrast(merged)
 
     def inference(self, batch: list[ModelInput]) -> list[dict[str, Tensor]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import benchmarks.ablation.dense_variants  # noqa: F401  (importing a method registers it)
+import benchmarks.ablation.dense_contrast  # noqa: F401  (importing a method registers it)
 from benchmarks.ablation import long_lines
 from textdet.choices import STRENGTHS
 from textdet.training.config import load_config
@@ -104,7 +104,7 @@ _TD500, _GENERATED = (
     Stage(name, "core_text/cpu_icdar2015.yaml", _LONG_LINES | long_lines.datasets(name))
     for name in ("msra_td500", "generated")
 )
-_DEGRADED, _DENSE = _configs("east_contrast", "degraded_no_contrast dense")
+(_DEGRADED,), (_DENSE,) = _configs("east_contrast", "degraded_no_contrast"), _own_configs("dense")
 _CHOOSING = Damage("VAL", 100, (2,))
 _MIXES = "blur grey blur_grey jitter_blur jitter_grey jitter_blur_grey"
 ABLATIONS = {

@@ -2,7 +2,7 @@
 
 import sys
 
-import benchmarks.ablation.dense_variants  # noqa: F401  (importing a method registers it)
+import benchmarks.ablation.dense_contrast  # noqa: F401  (importing a method registers it)
 from textdet.cli.main import main
 
 if __name__ == "__main__":

@@ -2,8 +2,6 @@
 _BASE_: cpu_icdar2015.yaml
 MODEL:
   WEIGHTS: output/east_contrast/cpu_icdar2015/model_final.pth
-  EAST:
-    CONTRAST: {START_ITER: 9700}
 SYNTH: {SHARE: 0.3334, FONTS: [/usr/share/fonts], PHOTO_SHARE: 0.85}
 INPUT:
   MOSAIC: [3, 4]

@@ -8,7 +8,8 @@ MODEL:
     ANGLE_WEIGHT: 20.0
     CROSS_ENTROPY_WEIGHT: 5.0
     WORD_BALANCE: 0.5
-    CONTRAST: {WEIGHT: 0.1, START_ITER: 10500}
+    # Never reached: at this size the branch lowers Hmean, and its second view doubles the cost.
+    CONTRAST: {WEIGHT: 0.1, START_ITER: 1000000}
 DATASETS:
   TRAIN: [icdar2015_train]
   VAL: [icdar2015_val]

@@ -2,8 +2,6 @@
 _BASE_: bundled.yaml
 MODEL:
   WEIGHTS: east
-  EAST:
-    CONTRAST: {START_ITER: 400}
 DATASETS: {TRAIN: [], VAL: [], TEST: []}
 SYNTH: {SHARE: 0.0, FONTS: []}
 INPUT:

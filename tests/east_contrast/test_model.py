@@ -2,7 +2,6 @@ import pytest
 import torch
 from torch.nn import functional as F
 
-from east_contrast.dense_contrast import matching_locations
 from east_contrast.merging import FeatureMerging
 from tests.gradients import assert_same_with_gradients
 from tests.recipes import model_input, small_config
@@ -13,9 +12,8 @@ from textdet.training.devices import build_model
 WORDS = [box(10, 10, 60, 30)]
 
 
-@pytest.mark.parametrize("dense", [False, True])
-def test_the_branch_trains_the_shared_features_and_never_runs_at_inference(dense):
-    cfg = small_config("east_contrast", {"MODEL.EAST.CONTRAST.DENSE": dense})
+def test_the_branch_trains_the_shared_features_and_never_runs_at_inference():
+    cfg = small_config("east_contrast")
     model, calls = build_model(cfg), []
     model.contrast.register_forward_hook(lambda *_: calls.append(1))
     model([model_input(cfg, WORDS, seed=seed) for seed in (0, 1)])["loss_contrastive"].backward()
@@ -43,29 +41,10 @@ def test_each_augmentation_has_its_own_switch(switch):
     assert labels_differ == (switch in ("VIEWS.FLIP", "VIEWS.CROP"))
 
 
-@pytest.mark.parametrize(
-    ("settings", "message"),
-    [
-        ({"INPUT.VIEWS.FLIP": True, "MODEL.EAST.CONTRAST.DENSE": True}, "needs views that match"),
-        ({"INPUT.VIEWS.DEGRADATIONS": ["rain"]}, "motion blur"),
-        ({"INPUT.VIEWS.DEGRADATIONS": []}, "motion blur"),
-    ],
-)
-def test_views_that_cannot_work_are_refused(settings, message):
-    with pytest.raises(TextdetError, match=message):
-        model_input(small_config("east_contrast", settings), WORDS)
-
-
-@pytest.mark.parametrize("has_text", [False, True])
-def test_dense_contrast_pairs_each_location_with_itself_and_favours_words(has_text):
-    torch.manual_seed(0)
-    first, text = torch.randn(2, 3, 200, 200), torch.zeros(2, 200, 200, dtype=torch.bool)
-    text[1, 20:80, 40:140] = has_text
-    first[:, 0] = text
-    clean, degraded = matching_locations(torch.cat([first, -first]), text)
-    torch.testing.assert_close(clean, -degraded)
-    assert len(clean.unique(dim=0)) == len(clean)
-    assert clean[:, 0].mean() == pytest.approx(0.5 * has_text, abs=0.1)
+@pytest.mark.parametrize("kinds", [["rain"], []])
+def test_unknown_damage_is_refused(kinds):
+    with pytest.raises(TextdetError, match="motion blur"):
+        model_input(small_config("east_contrast", {"INPUT.VIEWS.DEGRADATIONS": kinds}), WORDS)
 
 
 def test_merging_equals_doubling_then_joining():

@@ -16,7 +16,10 @@ RECIPES = sorted(
     for path in CONFIGS.rglob("*.yaml")
     if path.parent.parent != CONFIGS or path.name != "base.yaml"
 )
-WITHOUT_CONTRAST = ("base.yaml", "vrm.yaml", "no_contrast.yaml")
+WITHOUT_CONTRAST = (
+    *("base.yaml", "vrm.yaml", "no_contrast.yaml"),
+    *(f"east_contrast/{n}.yaml" for n in ("cpu_icdar2015", "bundled", "damaged", "fine_tune")),
+)
 
 
 @pytest.fixture(scope="module")

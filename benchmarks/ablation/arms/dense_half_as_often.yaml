@@ -1,3 +1,3 @@
-_BASE_: ../../../configs/east_contrast/ablation/dense.yaml
+_BASE_: dense.yaml
 INPUT:
   VIEWS: {DEGRADE_PROBABILITY: 0.4}

@@ -1,4 +1,4 @@
-_BASE_: ../../../configs/east_contrast/ablation/dense.yaml
+_BASE_: dense.yaml
 MODEL:
   META_ARCHITECTURE: TowardsCleanEast
   EAST:

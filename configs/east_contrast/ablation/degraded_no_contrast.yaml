@@ -1,4 +1,4 @@
-# The control for `dense`: the last view is blurred, faded or compressed, with no contrastive loss.
+# Beyond the paper: the last view is blurred, faded or compressed, with no contrastive loss.
 _BASE_: no_contrast.yaml
 INPUT:
   VIEWS: {DEGRADE_PROBABILITY: 0.8}
