@@ -38,7 +38,7 @@ def stock_mask_rcnn() -> nn.Module:
 
 def pasted_rectangles(found: Instances) -> list[object]:
     """The largest part of each full-size mask."""
-    masks = found.pred_masks.numpy().view(np.uint8)
+    masks = found.pred_masks.cpu().numpy().view(np.uint8)
     parts = (
         cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0] for mask in masks
     )
@@ -57,7 +57,7 @@ def literal_relation(block: RelationBlock, appearance: Tensor, boxes: Tensor) ->
     centres, sizes = (boxes[:, 2:] + boxes[:, :2]) / 2, boxes[:, 2:] - boxes[:, :2]
     offsets = ((centres[:, None] - centres).abs() / sizes[:, None]).clamp(min=1e-3)
     ratios = torch.cat([offsets, sizes[:, None] / sizes], dim=2).log()
-    phases = (100 * ratios[..., None] / 1000 ** (torch.arange(8) / 8)).flatten(2)
+    phases = (100 * ratios[..., None] / 1000 ** (torch.arange(8).to(boxes) / 8)).flatten(2)
     geometry = block.geometry(torch.cat([phases.sin(), phases.cos()], dim=2)).clamp(min=1e-6)
     projections = (
         layer(appearance).chunk(block.num_heads, dim=1)

@@ -4,13 +4,14 @@ from itertools import repeat
 import cv2
 import numpy as np
 import pytest
+import torch
 from detectron2.data import DatasetCatalog
 from detectron2.structures import BoxMode
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.layouts import write_benchmark
-from tests.recipes import small_config
+from tests.recipes import METHODS, small_config
 from tests.samples import box, seeds, write
 from textdet.formats.datasets import load_dataset
 from textdet.formats.records import ImageRecord
@@ -19,8 +20,9 @@ from textdet.synth.settings import SceneSettings
 from textdet.training.config import load_config
 from textdet.training.cropping import Crop, RandomCrop, warp
 from textdet.training.datasets import load_named, load_training_data
-from textdet.training.loader import TrainingSamples
+from textdet.training.loader import TrainingSamples, training_batches
 from textdet.training.mosaic import mosaic
+from textdet.training.sources import GPU_LOADERS
 
 CROPS = [
     RandomCrop.from_config(load_config(f"core_text/{n}.yaml", ["INPUT.CROP.SIZE", "128"]))
@@ -75,6 +77,37 @@ def test_held_images_are_decoded_once_and_any_crop_can_be_taken_first(tmp_path, 
     assert len(reads) <= 2 * 96
     for number in 30, 100:
         assert TrainingSamples(cfg, records)[number]["image"].equal(crops[number])
+
+
+def test_a_gpus_loaders_decode_no_more_than_one_would(tmp_path, monkeypatch):
+    write_dataset(tmp_path, SceneSettings(128, 128), 5, seed=0)
+    records, reads = load_dataset(tmp_path).records, []
+    cfg = small_config("core_text", {"DATALOADER.CROPS_PER_IMAGE": 4, "SOLVER.IMS_PER_BATCH": 5})
+    monkeypatch.setattr(ImageRecord, "read_image", lambda _: reads.append(1) or np.zeros(1))
+    loaders = [TrainingSamples(cfg, records).sources for _ in range(GPU_LOADERS)]
+    for number in range(4 * loaders[0].group):
+        loaders[number // 5 % GPU_LOADERS][number]
+    assert len(reads) == loaders[0].group
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_loader_processes_give_the_same_batches(tmp_path, method):
+    write_dataset(tmp_path, SceneSettings(128, 128), 5, seed=0)
+
+    def tensors(loaders):
+        cfg = small_config(method, {"DATALOADER.NUM_WORKERS": loaders})
+        batches = training_batches(
+            cfg, load_dataset(tmp_path).records, range(3), torch.device("cpu")
+        )
+        return [
+            (s["image"], s["instances"].gt_boxes.tensor)
+            if "image" in s
+            else (s["views"], s["targets"])
+            for batch in batches
+            for s in batch
+        ]
+
+    torch.testing.assert_close(tensors(2), tensors(0), rtol=0, atol=0)
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@ resumed run, another number of workers and another arm of an ablation all see th
 
 import math
 import os
+import pickle
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -18,9 +19,7 @@ from textdet.training.cropping import RandomCrop
 from textdet.training.generated import GeneratedCrops
 from textdet.training.methods import ModelInput, find_method
 from textdet.training.mosaic import mosaic
-from textdet.training.sources import Sources
-
-_GPU_WORKERS = 4
+from textdet.training.sources import GPU_LOADERS, Sources
 
 
 def image_tensor(image: Pixels) -> torch.Tensor:
@@ -60,17 +59,26 @@ def training_batches(
         )
     workers = cfg.DATALOADER.NUM_WORKERS
     if workers < 0:
-        workers = 0 if device.type == "cpu" else _GPU_WORKERS
+        workers = 0 if device.type == "cpu" else GPU_LOADERS
     numbers = range(steps.start * batch_size + comm.get_rank(), steps.stop * batch_size, processes)
     loader = DataLoader(
         TrainingSamples(cfg, records),
         batch_size=batch_size // processes,
         sampler=numbers,
         num_workers=workers,
-        collate_fn=list,
+        collate_fn=_pack if workers else list,
         worker_init_fn=_leave_process_group,
     )
-    return iter(loader)
+    return map(_unpack, loader) if workers else iter(loader)
+
+
+def _pack(batch: list[ModelInput]) -> torch.Tensor:
+    """Each tensor that a loader sends costs the trainer a connection, so it sends just one."""
+    return torch.frombuffer(bytearray(pickle.dumps(batch)), dtype=torch.uint8)
+
+
+def _unpack(packed: torch.Tensor) -> list[ModelInput]:
+    return pickle.loads(packed.numpy().data)
 
 
 def _leave_process_group(_: int) -> None:

@@ -50,11 +50,13 @@ class Trainer(TrainerBase):
         self._batches: Iterator[list[ModelInput]]
         self._enter(self._phase_at(0))
 
-    def run(self, stop: int | None = None) -> None:
-        """Train from where the state stands to the end, or to step `stop`."""
+    def run(
+        self, stop: int | None = None, batches: Iterator[list[ModelInput]] | None = None
+    ) -> None:
+        """Train on to the end or to step `stop`, with the config's batches or the given ones."""
         steps = range(self.steps_done, self.total_steps if stop is None else stop)
         if steps:
-            self._batches = training_batches(self.cfg, self.records, steps, self.device)
+            self._batches = batches or training_batches(self.cfg, self.records, steps, self.device)
             self.model.train()
             self.train(steps.start, steps.stop)
 
