@@ -18,7 +18,7 @@ RECIPES = sorted(
 )
 WITHOUT_CONTRAST = (
     *("base.yaml", "vrm.yaml", "no_contrast.yaml"),
-    *(f"east_contrast/{n}.yaml" for n in ("cpu_icdar2015", "bundled", "bundled_long", "fine_tune")),
+    *(f"east_contrast/{n}.yaml" for n in ("cpu_icdar2015", "bundled", "damaged", "fine_tune")),
 )
 
 

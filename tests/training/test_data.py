@@ -22,7 +22,6 @@ from textdet.training.cropping import Crop, RandomCrop, warp
 from textdet.training.datasets import load_named, load_training_data
 from textdet.training.loader import TrainingSamples, training_batches
 from textdet.training.mosaic import mosaic
-from textdet.training.sources import GPU_LOADERS
 
 CROPS = [
     RandomCrop.from_config(load_config(f"core_text/{n}.yaml", ["INPUT.CROP.SIZE", "128"]))
@@ -77,17 +76,6 @@ def test_held_images_are_decoded_once_and_any_crop_can_be_taken_first(tmp_path, 
     assert len(reads) <= 2 * 96
     for number in 30, 100:
         assert TrainingSamples(cfg, records)[number]["image"].equal(crops[number])
-
-
-def test_a_gpus_loaders_decode_no_more_than_one_would(tmp_path, monkeypatch):
-    write_dataset(tmp_path, SceneSettings(128, 128), 5, seed=0)
-    records, reads = load_dataset(tmp_path).records, []
-    cfg = small_config("core_text", {"DATALOADER.CROPS_PER_IMAGE": 4, "SOLVER.IMS_PER_BATCH": 5})
-    monkeypatch.setattr(ImageRecord, "read_image", lambda _: reads.append(1) or np.zeros(1))
-    loaders = [TrainingSamples(cfg, records).sources for _ in range(GPU_LOADERS)]
-    for number in range(4 * loaders[0].group):
-        loaders[number // 5 % GPU_LOADERS][number]
-    assert len(reads) == loaders[0].group
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -19,7 +19,9 @@ from textdet.training.cropping import RandomCrop
 from textdet.training.generated import GeneratedCrops
 from textdet.training.methods import ModelInput, find_method
 from textdet.training.mosaic import mosaic
-from textdet.training.sources import GPU_LOADERS, Sources
+from textdet.training.sources import Sources
+
+_GPU_WORKERS = 4
 
 
 def image_tensor(image: Pixels) -> torch.Tensor:
@@ -59,7 +61,7 @@ def training_batches(
         )
     workers = cfg.DATALOADER.NUM_WORKERS
     if workers < 0:
-        workers = 0 if device.type == "cpu" else GPU_LOADERS
+        workers = 0 if device.type == "cpu" else _GPU_WORKERS
     numbers = range(steps.start * batch_size + comm.get_rank(), steps.stop * batch_size, processes)
     loader = DataLoader(
         TrainingSamples(cfg, records),

@@ -11,7 +11,6 @@ from textdet.formats.records import ImageRecord
 from textdet.geometry.polygons import Indices
 from textdet.training.cropping import Crop
 
-GPU_LOADERS = 4
 _IMAGES_HELD = 96  # at least, while their crops are taken
 _BYTES_HELD = 4 * 2**30  # past this, images are decoded for each crop
 
@@ -30,9 +29,9 @@ class Sources:
         if cfg.DATALOADER.REPEAT_BY_WORDS:
             self.records = [record for record in records for _ in range(_repeats(record))]
         self.passes = cfg.DATALOADER.CROPS_PER_IMAGE
-        # Loaders take batches in turn: in whole rounds, an image returns to the one that holds it.
-        per_round = GPU_LOADERS * cfg.SOLVER.IMS_PER_BATCH * math.prod(cfg.INPUT.MOSAIC)
-        self.group = math.ceil(_IMAGES_HELD / per_round) * per_round
+        # Whole batches, so that an image comes back to the process that holds it.
+        per_batch = cfg.SOLVER.IMS_PER_BATCH * math.prod(cfg.INPUT.MOSAIC)
+        self.group = math.ceil(_IMAGES_HELD / per_batch) * per_batch
         self.held: dict[int, tuple[int, Crop]] = {}
 
     def __getitem__(self, crop_number: int) -> Crop:
