@@ -3,7 +3,6 @@ resumed run, another number of workers and another arm of an ablation all see th
 
 import math
 import os
-import pickle
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -68,19 +67,10 @@ def training_batches(
         batch_size=batch_size // processes,
         sampler=numbers,
         num_workers=workers,
-        collate_fn=_pack if workers else list,
+        collate_fn=list,
         worker_init_fn=_leave_process_group,
     )
-    return map(_unpack, loader) if workers else iter(loader)
-
-
-def _pack(batch: list[ModelInput]) -> torch.Tensor:
-    """Each tensor that a loader sends costs the trainer a connection, so it sends just one."""
-    return torch.frombuffer(bytearray(pickle.dumps(batch)), dtype=torch.uint8)
-
-
-def _unpack(packed: torch.Tensor) -> list[ModelInput]:
-    return pickle.loads(packed.numpy().data)
+    return iter(loader)
 
 
 def _leave_process_group(_: int) -> None:
