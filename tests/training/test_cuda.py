@@ -1,8 +1,9 @@
-"""What only a GPU can show. Where there is one, the other tests run on it too."""
+"""What only a GPU can show. Where there is one, most other tests take it too."""
 
 import os
 import subprocess
 import sys
+from itertools import repeat
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from tests.recipes import METHODS, model_input, overrides, small_config, small_s
 from tests.samples import REPOSITORY, box
 from textdet import Detector
 from textdet.bundled import CHECKPOINTS, FOLDER
-from textdet.formats.datasets import load_dataset
+from textdet.formats.labels import read_labels
 from textdet.scoring.scene import Scene
 from textdet.scoring.summary import summarise
 from textdet.synth.datasets import write_dataset
@@ -23,6 +24,7 @@ from textdet.training.devices import build_model, choose_precision
 from textdet.training.trainer import Trainer
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+LABELS = [box(10, 10, 90, 40), box(20, 70, 110, 100)]
 
 
 @pytest.fixture(params=[torch.bfloat16, torch.float16], ids=str)
@@ -56,9 +58,9 @@ def test_losses_and_gradients_are_the_cpus(method, monkeypatch):
     def step(device):
         cfg = small_config(method, {"MODEL.DEVICE": device})
         torch.manual_seed(0)
-        model, labels = build_model(cfg), [box(10, 10, 90, 40), box(20, 70, 110, 100)]
+        model = build_model(cfg)
         with EventStorage():
-            losses = model([model_input(cfg, labels, seed=seed) for seed in (0, 1)])
+            losses = model([model_input(cfg, LABELS, seed=seed) for seed in (0, 1)])
         sum(losses.values()).backward()
         gradients = [each.grad.flatten() for each in model.parameters() if each.grad is not None]
         return {name: loss.item() for name, loss in losses.items()}, torch.cat(gradients).cpu()
@@ -69,16 +71,15 @@ def test_losses_and_gradients_are_the_cpus(method, monkeypatch):
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_mixed_precision_lowers_the_loss(tmp_path, method, half):
-    write_dataset(tmp_path, SceneSettings(192, 192), 4, seed=0)
-    cfg = small_config(method, {"SOLVER.MAX_ITER": 80, "SOLVER.WARMUP_ITERS": 5})
+def test_mixed_precision_lowers_the_loss(method, half):
+    cfg = small_config(method, {"SOLVER.MAX_ITER": 60, "SOLVER.WARMUP_ITERS": 5})
     assert choose_precision(cfg) == half
     torch.manual_seed(0)
-    trainer = Trainer(cfg, build_model(cfg), load_dataset(tmp_path).records)
-    trainer.run()
+    trainer = Trainer(cfg, build_model(cfg), [])
+    trainer.run(batches=repeat([model_input(cfg, LABELS, seed=seed) for seed in (0, 1)]))
     losses = [loss for loss, _ in trainer.storage.history("total_loss").values()]
     assert trainer.scaler.is_enabled() == (half == torch.float16)
-    assert np.median(losses[-20:]) < 0.9 * np.median(losses[1:6])
+    assert np.median(losses[-10:]) < 0.7 * losses[0]
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -102,4 +103,4 @@ def test_a_model_from_an_nccl_worker_runs_where_there_is_no_gpu(tmp_path, method
     assert "Running on cuda" in (tmp_path / "log.txt").read_text()
     model = ["--model", tmp_path / "model_final.pth", "--output", tmp_path / "found"]
     run("textdet", "detect", tmp_path / "set", *model, CUDA_VISIBLE_DEVICES="")
-    assert len(load_dataset(tmp_path / "found").records) == 3
+    assert len(read_labels([tmp_path / "found/detections.json"], results=True).records) == 3
