@@ -85,9 +85,7 @@ class ContrastiveEast(nn.Module):
         )
         padded = []
         for image in images:
-            # A blocking copy would widen the bytes to floats before they cross to a GPU.
-            pixels = image[None].to(self.pixel_mean, non_blocking=True)
-            normalised = (pixels - self.pixel_mean) / self.pixel_std
+            normalised = (image[None].to(self.pixel_mean) - self.pixel_mean) / self.pixel_std
             padded.append(
                 F.pad(normalised, (0, width - image.shape[2], 0, height - image.shape[1]))
             )
