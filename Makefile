@@ -2,7 +2,7 @@ ENV ?= .conda
 PYTHON ?= python3
 BIN := $(abspath $(ENV))/bin
 
-.PHONY: env demo test lint bench
+.PHONY: env demo test test-plain lint bench
 
 env: $(ENV)/.textdet
 
@@ -25,6 +25,12 @@ demo: env
 
 test: $(ENV)/.textdet-dev
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2
+
+# What needs no PyTorch, on a newer Python and newer libraries than detectron2 allows.
+test-plain:
+	$(PYTHON) -m venv --clear .plain
+	.plain/bin/pip install --quiet --disable-pip-version-check --editable . pytest hypothesis
+	.plain/bin/python -m pytest tests/cli tests/formats tests/synth
 
 lint: $(ENV)/.textdet-dev
 	$(BIN)/ruff check

@@ -43,7 +43,7 @@ def locality_aware_nms(
     groups = _group_agreeing_neighbours(cells, boxes, merge_iou)
     corners = _merge_groups(groups, boxes, scores, nearest_sides).corners()
     # As in EAST, a merged box competes with its summed score, so a word beats its stray pixels.
-    support = np.bincount(groups, scores)
+    support = np.bincount(groups, scores).astype(float)
     kept = polygon_nms(list(corners), support, nms_iou)
     if score_by_peak:
         peaks = np.zeros(len(support))

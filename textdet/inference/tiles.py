@@ -87,7 +87,7 @@ def _drawn_in(tiles: Indices, margin: float) -> Floats:
 
 
 def _within(boxes: Floats, frames: Floats) -> Flags:
-    return ((boxes[:, :2] >= frames[:, :2]) & (boxes[:, 2:] <= frames[:, 2:])).all(axis=1)
+    return np.all((boxes[:, :2] >= frames[:, :2]) & (boxes[:, 2:] <= frames[:, 2:]), axis=1)
 
 
 def _group_same_text(shapes: Shapes, owners: Indices, tiles: Shapes) -> Indices:
